@@ -1,0 +1,47 @@
+# How libraries and programs are declared.
+
+# Adds sources to a target. A .cu file is portable: nvcc builds it, or the C++ compiler when CUDA is off.
+function(gridkeel_add_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(NOT GRIDKEEL_HAS_CUDA)
+    set(kernels ${ARGN})
+    list(FILTER kernels INCLUDE REGEX "\\.cu$")
+    set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()
+
+# gridkeel_add_library(NAME SOURCES ... [CUDA_SOURCES ...] [PUBLIC ...] [PRIVATE ...] [CUDA_PRIVATE ...])
+# declares and installs gridkeel::NAME. The CUDA_ lists count only when CUDA is built.
+function(gridkeel_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;CUDA_SOURCES;PUBLIC;PRIVATE;CUDA_PRIVATE")
+  set(target gridkeel_${name})
+  add_library(${target})
+  add_library(gridkeel::${name} ALIAS ${target})
+  gridkeel_add_sources(${target} ${arg_SOURCES})
+  target_include_directories(
+    ${target}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE src)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_definitions(${target} PRIVATE GRIDKEEL_HAS_CUDA=$<BOOL:${GRIDKEEL_HAS_CUDA}>)
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(GRIDKEEL_HAS_CUDA)
+    target_sources(${target} PRIVATE ${arg_CUDA_SOURCES})
+    target_link_libraries(${target} PRIVATE ${arg_CUDA_PRIVATE})
+  endif()
+  # Compatibility is promised for source, not binaries, so every release has its own soname.
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} SOVERSION ${PROJECT_VERSION}
+                                             INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${target} EXPORT gridkeel)
+  install(DIRECTORY include/ TYPE INCLUDE)
+endfunction()
+
+# gridkeel_add_app(NAME SOURCES ... LIBRARIES ...) declares and installs a program.
+function(gridkeel_add_app name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+  install(TARGETS ${name})
+endfunction()

@@ -1,0 +1,27 @@
+gridkeel_add_library(
+  core
+  SOURCES src/checks.cpp
+          src/device.cpp
+          src/fft.cpp
+          src/grid_shape.cpp
+          src/host_memory.cpp
+          src/sort.cpp
+          src/vector_ops.cu
+          src/version.cpp
+          src/cpu/checked_device.cpp
+          src/cpu/cpu_device.cpp
+          src/cpu/sort.cpp
+  CUDA_SOURCES src/cuda/cuda_device.cpp src/cuda/cufft_engine.cpp src/cuda/graph_loop.cu src/cuda/sort.cu
+  PRIVATE fmt::fmt OpenMP::OpenMP_CXX
+  CUDA_PRIVATE CUDA::cudart CUDA::cufft)
+
+if(GRIDKEEL_FFTW)
+  target_sources(gridkeel_core PRIVATE src/cpu/fftw_engine.cpp)
+  target_link_libraries(gridkeel_core PRIVATE PkgConfig::FFTW)
+endif()
+target_compile_definitions(gridkeel_core PRIVATE GRIDKEEL_HAS_FFTW=$<BOOL:${GRIDKEEL_FFTW}>)
+set_source_files_properties(src/version.cpp PROPERTIES COMPILE_DEFINITIONS GRIDKEEL_VERSION="${PROJECT_VERSION}")
+
+# Installed, the CUDA files of a user's project get C++20 even from a CMake that does not know nvcc's flag.
+target_compile_options(gridkeel_core INTERFACE
+  "$<INSTALL_INTERFACE:$<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CUDA_STANDARD>>>>:-std=c++20>>")

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "gridkeel/core/device.hpp"
+#include "gridkeel/core/grid_shape.hpp"
+
+namespace gridkeel::detail {
+
+/// Held while work is issued. It makes a GPU current and restores the caller's afterwards; on the checked CPU
+/// device it opens the memory to kernels.
+class DeviceScope {
+ public:
+  explicit DeviceScope(const Device& device);
+  ~DeviceScope();
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  DeviceState& state_;
+  int token_;
+};
+
+/// Calls body(begin, end) on ranges of `grain` items that cover [0, count), on a CPU device's threads.
+/// The checked device takes them last to first.
+void for_each_range(const Device& device, Index count, Index grain,
+                    const std::function<void(Index, Index)>& body);
+
+/// Runs `step` once, then again for as long as *proceed, in device memory, is not zero. With `capturable`
+/// the loop is one CUDA graph where the stream and the driver allow it. `step` may allocate on its first call
+/// alone.
+void repeat_while(const Device& device, const int* proceed, bool capturable,
+                  const std::function<void()>& step);
+
+/// Throws DeviceError if the last kernel launch failed.
+void check_launch();
+/// Throws InvalidArgument if `shape` needs more blocks than one launch holds.
+void check_block_count(Index blocks, const GridShape& shape);
+/// Throws Unavailable: the kernel was compiled without nvcc.
+[[noreturn]] void refuse_host_only_kernel(const Device& device);
+
+/// GPU memory for one reduction at a time: a partial result for each block, then a count of finished blocks,
+/// which is zero between reductions.
+struct ReductionScratch {
+  static constexpr int max_blocks = 1024;
+  static constexpr std::size_t max_value_bytes = 64;
+
+  unsigned partials[max_blocks][max_value_bytes / sizeof(unsigned)];
+  unsigned finished_blocks;
+};
+ReductionScratch* reduction_scratch(const Device& device);
+
+}  // namespace gridkeel::detail

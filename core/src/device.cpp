@@ -1,0 +1,147 @@
+#include "gridkeel/core/device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "device_state.hpp"
+#include "gridkeel/core/detail/memory.hpp"
+#include "gridkeel/core/error.hpp"
+
+namespace gridkeel {
+namespace {
+
+void check_not_negative(Index value, const char* option) {
+  if (value < 0) throw InvalidArgument(fmt::format("the device option {} is negative: {}", option, value));
+}
+
+const CpuOptions& checked(const CpuOptions& options) {
+  check_not_negative(options.threads, "threads");
+  check_not_negative(options.memory_limit, "memory_limit");
+  return options;
+}
+
+[[noreturn]] void throw_out_of_memory(const Device& device, double bytes) {
+  using detail::describe_bytes;
+  const detail::DeviceState& state = device.state();
+  const std::string limit =
+      state.memory_limit > 0 ? " under a limit of " + describe_bytes(double(state.memory_limit)) : "";
+  throw OutOfMemory(fmt::format("{} is out of memory: {} more is needed, with {} in use and {} left{}",
+                                device.name(), describe_bytes(bytes),
+                                describe_bytes(double(state.bytes_in_use)),
+                                describe_bytes(double(device.available_memory())), limit));
+}
+
+}  // namespace
+
+Device::Device(std::shared_ptr<detail::DeviceState> state) : state_(std::move(state)) {}
+
+Device Device::cpu(const CpuOptions& options) { return Device(detail::make_cpu_state(checked(options))); }
+
+Device Device::checked_cpu(const CpuOptions& options) {
+  return Device(detail::make_checked_state(checked(options)));
+}
+
+Device Device::cuda([[maybe_unused]] int ordinal, const CudaOptions& options) {
+  check_not_negative(options.memory_limit, "memory_limit");
+#if GRIDKEEL_HAS_CUDA
+  return Device(detail::make_cuda_state(ordinal, options));
+#else
+  throw Unavailable(
+      "this build of gridkeel has no CUDA back end; rebuild it with the CUDA toolkit installed");
+#endif
+}
+
+int Device::cuda_count() {
+#if GRIDKEEL_HAS_CUDA
+  return detail::count_cuda_devices();
+#else
+  return 0;
+#endif
+}
+
+Device Device::best() {
+  for (int ordinal = 0; ordinal < cuda_count(); ++ordinal) {
+    try {
+      return cuda(ordinal);
+    } catch (const Unavailable&) {
+      continue;
+    }
+  }
+  return cpu();
+}
+
+Backend Device::backend() const {
+  return state_->space.kind == MemorySpace::Kind::cuda ? Backend::cuda : Backend::cpu;
+}
+MemorySpace Device::space() const { return state_->space; }
+std::string Device::name() const { return state_->name(); }
+CudaStream Device::stream() const { return state_->stream(); }
+Index Device::peak_memory() const { return state_->peak_bytes; }
+
+void Device::synchronize() const {
+  const detail::DeviceScope scope(*this);
+  state_->synchronize();
+}
+
+Index Device::available_memory() const {
+  const detail::DeviceScope scope(*this);
+  const Index free = state_->free_memory();
+  return state_->memory_limit > 0 ? std::min(free, state_->memory_limit - state_->bytes_in_use) : free;
+}
+
+namespace detail {
+
+DeviceScope::DeviceScope(const Device& device) : state_(device.state()), token_(state_.enter()) {}
+DeviceScope::~DeviceScope() { state_.leave(token_); }
+
+void* allocate(const Device& device, Index count, std::size_t element_size) {
+  if (count < 0) throw InvalidArgument(fmt::format("a buffer cannot have {} elements", count));
+  if (count == 0) return nullptr;
+  const double wanted = static_cast<double>(count) * static_cast<double>(element_size);
+  if (wanted > 0x1p62) throw_out_of_memory(device, wanted);
+
+  DeviceState& state = device.state();
+  const Index bytes = count * static_cast<Index>(element_size);
+  if (state.memory_limit > 0 && bytes > state.memory_limit - state.bytes_in_use) {
+    throw_out_of_memory(device, wanted);
+  }
+  void* memory = state.allocate(static_cast<std::size_t>(bytes));
+  if (memory == nullptr) throw_out_of_memory(device, wanted);
+  state.peak_bytes = std::max<Index>(state.peak_bytes, state.bytes_in_use += bytes);
+  return memory;
+}
+
+void deallocate(const Device& device, void* memory, std::size_t bytes) noexcept {
+  if (memory == nullptr) return;
+  device.state().deallocate(memory, bytes);
+  device.state().bytes_in_use -= static_cast<Index>(bytes);
+}
+
+void copy_bytes(const Device& device, const void* from, void* to, std::size_t bytes) {
+  if (bytes == 0) return;
+  const DeviceScope scope(device);
+  device.state().copy(from, to, bytes);
+}
+
+void zero_bytes(const Device& device, void* memory, std::size_t bytes) {
+  if (bytes == 0) return;
+  const DeviceScope scope(device);
+  device.state().zero(memory, bytes);
+}
+
+void repeat_while(const Device& device, const int* proceed, bool capturable,
+                  const std::function<void()>& step) {
+  step();
+  if (capturable && device.state().enqueue_loop(proceed, step)) return;
+  while (true) {
+    int again = 0;
+    copy_bytes(device, proceed, &again, sizeof again);
+    device.synchronize();
+    if (again == 0) return;
+    step();
+  }
+}
+
+}  // namespace detail
+}  // namespace gridkeel

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "gridkeel/core/detail/execution.hpp"
+#include "gridkeel/core/device.hpp"
+
+namespace gridkeel::detail {
+
+/// What a back end provides, and the memory accounts that all of them keep.
+class DeviceState {
+ public:
+  DeviceState(MemorySpace memory_space, Index limit) : space(memory_space), memory_limit(limit) {}
+  DeviceState(const DeviceState&) = delete;
+  DeviceState& operator=(const DeviceState&) = delete;
+  virtual ~DeviceState() = default;
+
+  virtual std::string name() const = 0;
+  virtual CudaStream stream() const { return nullptr; }
+  virtual void synchronize() {}
+
+  /// The two ends of a DeviceScope: leave() gets what enter() returned.
+  virtual int enter() { return 0; }
+  virtual void leave(int /*token*/) noexcept {}
+
+  /// Null when there is too little memory.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void deallocate(void* memory, std::size_t bytes) noexcept = 0;
+  virtual Index free_memory() = 0;
+  /// Either side may be host memory.
+  virtual void copy(const void* from, void* to, std::size_t bytes) = 0;
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+
+  /// Enqueues `while (*proceed) step()` to run without the host, if the back end can.
+  virtual bool enqueue_loop(const int* /*proceed*/, const std::function<void()>& /*step*/) { return false; }
+
+  const MemorySpace space;
+  const Index memory_limit;
+  std::atomic<Index> bytes_in_use = 0;
+  std::atomic<Index> peak_bytes = 0;
+};
+
+std::shared_ptr<DeviceState> make_cpu_state(const CpuOptions& options);
+std::shared_ptr<DeviceState> make_checked_state(const CpuOptions& options);
+std::shared_ptr<DeviceState> make_cuda_state(int ordinal, const CudaOptions& options);
+int count_cuda_devices();
+
+}  // namespace gridkeel::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "gridkeel/core/fft.hpp"
+
+namespace gridkeel::detail {
+
+template <class T>
+class FftEngine {
+ public:
+  virtual ~FftEngine() = default;
+  /// Transforms `count` arrays in place, with `sign` (-1 or +1) in the exponent.
+  virtual void transform(Complex<T>* data, Index count, int sign) = 0;
+};
+
+template <class T>
+std::unique_ptr<FftEngine<T>> make_fftw_engine(const Device& device, const GridShape& shape,
+                                               bool interleaved);
+template <class T>
+std::unique_ptr<FftEngine<T>> make_cufft_engine(const Device& device, const GridShape& shape,
+                                                bool interleaved);
+
+}  // namespace gridkeel::detail

@@ -1,0 +1,27 @@
+find_package(Catch2 REQUIRED)
+
+add_library(test_support STATIC support/devices.cpp support/environment.cpp support/main.cpp)
+target_compile_options(test_support PRIVATE -O1)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC Catch2::Catch2 gridkeel::core)
+target_compile_definitions(test_support PUBLIC GRIDKEEL_HAS_CUDA=$<BOOL:${GRIDKEEL_HAS_CUDA}>)
+set_source_files_properties(support/environment.cpp PROPERTIES COMPILE_DEFINITIONS
+                            GRIDKEEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# gridkeel_add_test(NAME SOURCES ... LIBRARIES ...) builds the Catch2 program build/tests/test_NAME.
+function(gridkeel_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(test_${name})
+  gridkeel_add_sources(test_${name} ${arg_SOURCES})
+  target_link_libraries(test_${name} PRIVATE test_support ${arg_LIBRARIES})
+  # Optimising a test's own code costs more time than it saves.
+  target_compile_options(test_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+foreach(part reference core solvers signal io apps)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
