@@ -11,11 +11,14 @@
 namespace gridkeel {
 namespace {
 
+[[maybe_unused]] constexpr const char* no_cuda_back_end =
+    "this build of gridkeel has no CUDA back end; rebuild it with the CUDA toolkit installed";
+
 void check_not_negative(Index value, const char* option) {
   if (value < 0) throw InvalidArgument(fmt::format("the device option {} is negative: {}", option, value));
 }
 
-const CpuOptions& checked(const CpuOptions& options) {
+CpuOptions checked(const CpuOptions& options) {
   check_not_negative(options.threads, "threads");
   check_not_negative(options.memory_limit, "memory_limit");
   return options;
@@ -47,8 +50,7 @@ Device Device::cuda([[maybe_unused]] int ordinal, const CudaOptions& options) {
 #if GRIDKEEL_HAS_CUDA
   return Device(detail::make_cuda_state(ordinal, options));
 #else
-  throw Unavailable(
-      "this build of gridkeel has no CUDA back end; rebuild it with the CUDA toolkit installed");
+  throw Unavailable(no_cuda_back_end);
 #endif
 }
 
@@ -129,6 +131,12 @@ void zero_bytes(const Device& device, void* memory, std::size_t bytes) {
   const DeviceScope scope(device);
   device.state().zero(memory, bytes);
 }
+
+#if !GRIDKEEL_HAS_CUDA
+// A kernel that the user compiles with nvcc links to these, though this build has no GPU to reach them with.
+void check_launch() { throw Unavailable(no_cuda_back_end); }
+ReductionScratch* reduction_scratch(const Device& /*device*/) { throw Unavailable(no_cuda_back_end); }
+#endif
 
 void repeat_while(const Device& device, const int* proceed, bool capturable,
                   const std::function<void()>& step) {

@@ -59,7 +59,7 @@ void CpuState::zero(void* memory, std::size_t bytes) {
 }
 
 void CpuState::run_ranges(Index count, Index grain, const std::function<void(Index, Index)>& body) const {
-  grain = std::max<Index>(grain, 1);
+  grain = std::max<Index>(std::min(grain, count), 1);
   const Index ranges = ceil_div(count, grain);
   const auto run = [&](Index range) { body(range * grain, std::min(count, (range + 1) * grain)); };
   if (space.kind == MemorySpace::Kind::checked_cpu) {

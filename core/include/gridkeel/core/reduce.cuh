@@ -22,7 +22,7 @@ struct Plus {
 struct Maximum {
   template <class T>
   GK_HD T operator()(const T& a, const T& b) const {
-    return (a < b || b != b) ? b : a;
+    return (a < b || b != b) ? b : a;  // NOLINT(misc-redundant-expression): only NaN differs from itself
   }
 };
 
