@@ -1,0 +1,21 @@
+#pragma once
+
+#include "gridkeel/core/grid_shape.hpp"
+#include "gridkeel/signal/nufft.hpp"
+#include "nufft/window.hpp"
+
+namespace gridkeel::signal {
+
+struct NufftDesign {
+  KaiserBessel window;
+  GridShape grid;
+};
+
+/// The fine grid for an image: fast to transform, and at least as wide as any window.
+GridShape oversampled_grid(const GridShape& image, double oversampling);
+
+/// The cheapest window and grid that meet the tolerance in T. Throws InvalidArgument if there are none.
+template <class T>
+NufftDesign design_nufft(const GridShape& image, Index points, const NufftOptions& options);
+
+}  // namespace gridkeel::signal

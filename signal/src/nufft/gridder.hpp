@@ -1,0 +1,40 @@
+#pragma once
+
+#include "nufft/binning.hpp"
+#include "nufft/design.hpp"
+
+namespace gridkeel::signal {
+
+/// Convolves between points and a fine grid with a window. The two directions are adjoint, and each takes any
+/// number of arrays, end to end.
+template <class T>
+class Gridder {
+ public:
+  template <class Coordinate>
+  Gridder(const Device& device, const GridShape& image, const NufftDesign& design, Span<const Coordinate> points)
+      : device_(device),
+        grid_(design.grid),
+        window_(WindowPolynomials<T>::fit(design.window)),
+        binned_(bin_points<T>(device, image, grid_, window_.width, points)) {}
+
+  const GridShape& grid() const { return grid_; }
+
+  /// Writes every cell of `grids`.
+  void spread(Span<const Complex<T>> samples, Span<Complex<T>> grids);
+  void interpolate(Span<const Complex<T>> grids, Span<Complex<T>> samples) const;
+
+ private:
+  Device device_;
+  GridShape grid_;
+  WindowPolynomials<T> window_;
+  BinnedPoints<T> binned_;
+  Buffer<Complex<T>> partials_;
+};
+
+/// Each sums every chunk into its target.
+template <class T>
+void spread_chunks_on_cpu(const Device& device, const SpreadTask<T>& task);
+template <class T>
+void spread_chunks_on_gpu(const Device& device, const SpreadTask<T>& task);
+
+}  // namespace gridkeel::signal

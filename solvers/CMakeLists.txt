@@ -1,0 +1,5 @@
+gridkeel_add_library(
+  solvers
+  SOURCES src/cg.cpp src/cg_kernels.cu src/report.cpp
+  PUBLIC gridkeel::core
+  PRIVATE fmt::fmt)
