@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gridkeel/io/mri.hpp"
+#include "mri/ismrmrd/header.hpp"
+#include "mri/ismrmrd/records.hpp"
+
+namespace gridkeel::io::ismrmrd {
+
+/// Sets the scan's geometry and crop as they are on the `encoded` matrix. `first` is a record of the first
+/// image.
+void describe_space(const Encoding& encoding, const GridShape& encoded, const Head& first, ScanFile& file);
+
+}  // namespace gridkeel::io::ismrmrd
