@@ -28,6 +28,10 @@ function(gridkeel_add_library name)
   if(GRIDKEEL_HAS_CUDA)
     target_sources(${target} PRIVATE ${arg_CUDA_SOURCES})
     target_link_libraries(${target} PRIVATE ${arg_CUDA_PRIVATE})
+    # nvcc's implicit link to the runtime sets no run path, so a toolkit outside the loader's path is not found.
+    if("${arg_SOURCES};${arg_CUDA_SOURCES};" MATCHES "\\.cu;")
+      target_link_libraries(${target} PRIVATE CUDA::cudart)
+    endif()
   endif()
   # Compatibility is promised for source, not binaries, so every release has its own soname.
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} SOVERSION ${PROJECT_VERSION}
@@ -42,6 +46,6 @@ function(gridkeel_add_app name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${name})
 endfunction()
