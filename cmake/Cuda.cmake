@@ -1,7 +1,9 @@
-# Decides whether CUDA is built, and for which GPUs. Sets GRIDKEEL_HAS_CUDA.
+# Decides whether CUDA is built, and for which GPUs. Sets GRIDKEEL_HAS_CUDA, and for the scripts the cache entry
+# GRIDKEEL_CUDA_PROBLEM: why a build that would have used CUDA has none.
 
 set(GRIDKEEL_OLDEST_CUDA 12.0)
 set(GRIDKEEL_HAS_CUDA OFF)
+unset(GRIDKEEL_CUDA_PROBLEM CACHE)
 
 if(GRIDKEEL_CUDA AND NOT CMAKE_CUDA_COMPILER)
   find_program(GRIDKEEL_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
@@ -27,8 +29,14 @@ if(CMAKE_CUDA_COMPILER)
 else()
   set(missing "no CUDA toolkit was found (nvcc is not on the PATH)")
 endif()
+if(missing AND CMAKE_CUDA_COMPILER STREQUAL GRIDKEEL_NVCC)
+  # Searches again next time, when a newer toolkit may be there.
+  unset(CMAKE_CUDA_COMPILER CACHE)
+  unset(GRIDKEEL_NVCC CACHE)
+endif()
 if(missing AND GRIDKEEL_CUDA STREQUAL "AUTO")
   message(STATUS "gridkeel: ${missing}; building for the CPU only")
+  set(GRIDKEEL_CUDA_PROBLEM "${missing}" CACHE INTERNAL "")
   return()
 elseif(missing)
   message(FATAL_ERROR "GRIDKEEL_CUDA is ON but ${missing}")

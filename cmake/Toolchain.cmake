@@ -24,10 +24,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 if(GRIDKEEL_WERROR)
   list(APPEND host_flags -Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
 if(GRIDKEEL_SANITIZE)
   list(APPEND host_flags -O1 -g1 -fno-omit-frame-pointer -fsanitize=address -fsanitize=undefined
        -fno-sanitize-recover=all)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    list(APPEND host_flags -Wno-maybe-uninitialized) # Instrumented, the standard library sets it off falsely.
+  endif()
   add_link_options(-fsanitize=address -fsanitize=undefined)
 endif()
 list(JOIN host_flags "," host_flags_for_nvcc)
