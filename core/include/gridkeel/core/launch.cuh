@@ -13,6 +13,14 @@
 #define GK_COMPILER_NAMESPACE host_only
 #endif
 
+// Spares each thread a copy of the functor. CUDA 12 compiles a user's file for sm_52 by default, which lacks
+// it.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define GK_GRID_CONSTANT
+#else
+#define GK_GRID_CONSTANT __grid_constant__
+#endif
+
 namespace gridkeel {
 
 struct LaunchOptions {
@@ -56,14 +64,14 @@ constexpr void require_host_callable() {
 
 template <class Kernel>
 __global__ void __launch_bounds__(block_threads)
-    run_items(Index count, const __grid_constant__ Kernel kernel) {
+    run_items(Index count, const GK_GRID_CONSTANT Kernel kernel) {
   const Index stride = Index{gridDim.x} * block_threads;
   for (Index i = Index{blockIdx.x} * block_threads + threadIdx.x; i < count; i += stride) kernel(i);
 }
 
 template <class Kernel>
 __global__ void __launch_bounds__(block_threads)
-    run_cells(GridShape shape, unsigned blocks_x, unsigned blocks_y, const __grid_constant__ Kernel kernel) {
+    run_cells(GridShape shape, unsigned blocks_x, unsigned blocks_y, const GK_GRID_CONSTANT Kernel kernel) {
   const unsigned block_row = blockIdx.x / blocks_x;
   const Index x = Index{blockIdx.x % blocks_x} * blockDim.x + threadIdx.x;
   const Index y = Index{block_row % blocks_y} * blockDim.y + threadIdx.y;

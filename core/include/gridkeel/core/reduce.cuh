@@ -96,7 +96,7 @@ __device__ T reduce_block(T value, const Combine& combine) {
 // One launch: each block leaves a partial result, and whichever finishes last combines them in block order.
 template <class T, class Combine, class Transform, class Finish>
 __global__ void __launch_bounds__(block_threads)
-    reduce_items(Index count, T identity, Combine combine, const __grid_constant__ Transform transform,
+    reduce_items(Index count, T identity, Combine combine, const GK_GRID_CONSTANT Transform transform,
                  Finish finish, ReductionScratch* scratch) {
   T total = identity;
   const Index stride = Index{gridDim.x} * block_threads;
