@@ -57,6 +57,8 @@ Handle Writer::create_in_memory() {
   require(H5Pset_file_image_callbacks(access, &callbacks));
   require(H5Pset_alignment(access, 1, alignment));
   require(H5Pset_meta_block_size(access, metadata_bytes));
+  // Without a pool for small datasets, the file ends where its last value does.
+  require(H5Pset_small_data_block_size(access, 0));
   // The driver would first load a file of this name, so it is one that cannot exist.
   return Handle(require(H5Fcreate("/dev/null/skeleton", H5F_ACC_TRUNC, H5P_DEFAULT, access)));
 }

@@ -128,15 +128,15 @@ void Places::settle(const ScanSource& source, ScanFile& file) {
 }
 
 std::vector<Index> Places::centre_lines(int axis, ScanFile& file) const {
-  std::vector<Index> last_lines(encodings_.size(), 0);
+  std::vector<Index> last_lines(encodings_.size(), -1);
   for (const Index record : placed_) {
     Index& last = last_lines[records_[record].encoding_space_ref];
     last = std::max(last, line_number(records_[record], axis));
   }
   std::vector<Index> centres(encodings_.size(), 0);
   for (std::size_t space = 0; space < encodings_.size(); ++space) {
+    if (last_lines[space] < 0) continue;
     const auto stated = encodings_[space].centre[axis - 1];
-    if (!stated && last_lines[space] == 0 && space != plan_.encoding) continue;
     const auto matrix = encoded_matrix(encodings_[space]);
     const Index size = matrix ? (*matrix)[axis] : last_lines[space] + 1;
     // Writers that do not fill the limits leave a centre of 0.
@@ -190,8 +190,12 @@ void Places::place_lines(const ScanSource& source, ScanFile& file) {
 void Places::take_supplied(const StoredArray& supplied) {
   const Index rows = element_count(sample_shape(supplied), supplied.name);
   const std::vector<Index> first_rows = match_rows(records_, plan_.frames, rows, supplied.name);
-  check_spoke_order(supplied, records_[placed_.front()].kept_samples());
-  check_spoke_order(supplied, records_[placed_.front()].number_of_samples);
+  const Head& first = records_[placed_.front()];
+  const Index last_axis = sample_shape(supplied).back();
+  if (last_axis != first.kept_samples() && last_axis != first.number_of_samples) {
+    check_spoke_order(supplied, first.kept_samples());
+    check_spoke_order(supplied, first.number_of_samples);
+  }
   const Coordinates listed = read_coordinates(supplied);
   const int columns = listed.columns;
   coordinates_ = {listed.name, {samples_ * columns, listed.name}, columns};
