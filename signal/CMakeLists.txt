@@ -1,15 +1,34 @@
 gridkeel_add_library(
   signal
-  SOURCES src/points.cu
-          src/cpu/spread.cpp
+  SOURCES src/cpu/spread.cpp
           src/exact/exact_adjoint.cu
+          src/mri/cartesian.cu
+          src/mri/coil_algebra.cpp
+          src/mri/coil_arrays.cu
+          src/mri/combine.cu
+          src/mri/density.cu
+          src/mri/espirit/calibration_data.cpp
+          src/mri/espirit/calibration_region.cpp
+          src/mri/espirit/eigenmaps.cu
+          src/mri/espirit/subspace.cpp
+          src/mri/frame_solver.cpp
+          src/mri/largest_eigenvalue.cu
+          src/mri/map_source.cpp
+          src/mri/normal_operator.cpp
+          src/mri/reconstruct.cpp
+          src/mri/sampling.cu
           src/mri/scan.cpp
+          src/mri/sense_operator.cu
+          src/mri/simulate/simulate.cu
+          src/mri/simulate/trajectories.cpp
+          src/mri/toeplitz.cu
           src/nufft/binning.cu
           src/nufft/deapodization.cu
           src/nufft/design.cpp
           src/nufft/gridder.cu
           src/nufft/nufft.cpp
           src/nufft/window.cpp
+          src/points.cu
   CUDA_SOURCES src/cuda/factored_sum.cu src/cuda/spread.cu
   PUBLIC gridkeel::core
   PRIVATE gridkeel::solvers Eigen3::Eigen fmt::fmt)

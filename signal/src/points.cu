@@ -11,7 +11,9 @@ namespace {
 template <class Coordinate>
 struct IndexIfNotFinite {
   Span<const Coordinate> values;
-  GK_HD Index operator()(Index i) const { return std::fabs(static_cast<double>(values[i])) <= DBL_MAX ? -1 : i; }
+  GK_HD Index operator()(Index i) const {
+    return std::fabs(static_cast<double>(values[i])) <= DBL_MAX ? -1 : i;
+  }
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ bool gpu_only() {
 /// The GPU, or nothing and why not.
 std::optional<Device> open_gpu(std::string& reason) {
   try {
-    const Device device = Device::cuda();
+    Device device = Device::cuda();
     record("device: " + device.name());
     return device;
   } catch (const Unavailable& error) {

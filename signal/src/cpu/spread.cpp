@@ -1,5 +1,5 @@
-// Spreading on the CPU. A thread sums a chunk into a tile of its own, with the arrays as the fastest index, so
-// that one weight serves a vector of them.
+// Spreading on the CPU. A thread sums a chunk into a tile of its own, with the arrays as the fastest index,
+// so that one weight serves a vector of them.
 
 #include <algorithm>
 #include <vector>
@@ -46,7 +46,8 @@ class TileSums {
     std::fill(sums_.begin(), sums_.end(), Values{});
     for (Index entry = chunk.begin; entry < chunk.end; ++entry) add(chunk, task_.tile_points[entry]);
     for (int cell = 0; cell < tile_cells(task_.grid.rank()); ++cell) {
-      const auto target = task_.target(chunk, cell % width_, cell / width_ % height_, cell / width_ / height_);
+      const auto target =
+          task_.target(chunk, cell % width_, cell / width_ % height_, cell / width_ / height_);
       if (target.first == nullptr) continue;
       for (Index array = 0; array < task_.count; ++array) {
         target.first[array * target.stride] = sums_[cell * groups_ + array / Group].of[array % Group];

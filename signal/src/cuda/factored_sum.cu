@@ -1,6 +1,6 @@
-// FactoredSum on the GPU, tiled as a matrix product is. A block takes 64 rows by 64 columns and walks the samples
-// 16 at a time. It forms the left factor a while staging it in shared memory; a thread then does 64 multiply-adds
-// for every four 16-byte reads. The table is a few megabytes, so it stays in L2.
+// FactoredSum on the GPU, tiled as a matrix product is. A block takes 64 rows by 64 columns and walks the
+// samples 16 at a time. It forms the left factor a while staging it in shared memory; a thread then does 64
+// multiply-adds for every four 16-byte reads. The table is a few megabytes, so it stays in L2.
 
 #include "exact/factored_sum.hpp"
 #include "gridkeel/core/detail/execution.hpp"
@@ -88,7 +88,8 @@ __global__ void __launch_bounds__(threads, 2)
     const Index row = first_row + owned(down, i);
     if (row >= sum.rows()) continue;
 #pragma unroll
-    for (int j = 0; j < per_thread; ++j) sum.add_to_image(row, first_column + owned(across, j), p[i][j], r[i][j]);
+    for (int j = 0; j < per_thread; ++j)
+      sum.add_to_image(row, first_column + owned(across, j), p[i][j], r[i][j]);
   }
 }
 
@@ -99,7 +100,8 @@ void add_factored_sum_on_gpu(const Device& device, const FactoredSum& sum) {
   const Index across = detail::ceil_div(sum.columns, tile);
   const Index blocks = across * detail::ceil_div(sum.rows(), tile);
   detail::check_block_count(blocks, sum.shape);
-  add_tiles<<<static_cast<unsigned>(blocks), threads, 0, device.stream()>>>(sum, static_cast<unsigned>(across));
+  add_tiles<<<static_cast<unsigned>(blocks), threads, 0, device.stream()>>>(sum,
+                                                                            static_cast<unsigned>(across));
   detail::check_launch();
 }
 

@@ -20,7 +20,9 @@ GK_HD constexpr int box_length(int rank, int axis) {
   if (rank == 1) return warp_threads;
   return axis == 0 ? 8 : 4;
 }
-GK_HD constexpr int boxes_along(int rank, int axis) { return tile_length(rank, axis) / box_length(rank, axis); }
+GK_HD constexpr int boxes_along(int rank, int axis) {
+  return tile_length(rank, axis) / box_length(rank, axis);
+}
 GK_HD constexpr int threads_per_tile(int rank) {
   return warp_threads * boxes_along(rank, 0) * boxes_along(rank, 1) * boxes_along(rank, 2);
 }
@@ -84,7 +86,8 @@ class TileSpreader {
     for (int turn = 0; turn * threads_per_point < Arrays; ++turn) {
       const int array = turn * threads_per_point + part;
       if (array >= Arrays) break;
-      staged.value[array] = array < arrays_ ? task_.samples[(first_array_ + array) * task_.points + point] : 0;
+      staged.value[array] =
+          array < arrays_ ? task_.samples[(first_array_ + array) * task_.points + point] : 0;
     }
 #pragma unroll
     for (int axis = 0; axis < Rank; ++axis) {

@@ -43,7 +43,8 @@ struct FillTable {
       factor = phasor<float>(turns_at(sample, 1, entry - sum.columns));
     } else {
       const Complex<float> value = values[plane / shape.z() * (points.size() / shape.rank()) + sample];
-      factor = value * phasor<float>(turns_at(sample, 2, plane % shape.z()) - turns_per_voxel(sample, 0) * half_voxel);
+      factor = value * phasor<float>(turns_at(sample, 2, plane % shape.z()) -
+                                     turns_per_voxel(sample, 0) * half_voxel);
     }
   }
 };
@@ -93,7 +94,8 @@ void exact_adjoint(const Device& device, const GridShape& shape, Span<const doub
   if (arrays == 0 || count == 0) return;
 
   constexpr Index multiple = FactoredSum::column_multiple;
-  FactoredSum sum{shape, arrays * shape.z(), detail::ceil_div(shape.x(), 2 * multiple) * multiple, 0, {}, images};
+  FactoredSum sum{shape, arrays * shape.z(), detail::ceil_div(shape.x(), 2 * multiple) * multiple, 0, {},
+                  images};
   // Short runs keep the table in the cache and the rounding of float sums near 1e-6.
   constexpr Index longest_run = 1024;
   constexpr Index largest_table = Index{1} << 22;

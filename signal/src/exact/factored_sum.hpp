@@ -1,12 +1,13 @@
 #pragma once
 
-// The exact adjoint as a matrix product. The exponential factors by axis, so with a row for each (array, z, y)
+// The exact adjoint as a matrix product. The exponential factors by axis, so with a row for each (array, z,
+// y)
 //
 //   image[row, x] = sum over m of a[m, row] e[m, x],    a = sample * e_z * e_y.
 //
 // Measured from the middle of a row, e at -x is the conjugate of e at +x. So the sums P of Re(a) e and R of
-// Im(a) e over half a row give all of it: P + i R on the right and conj(P) + i conj(R) on the left. That is two
-// multiply-adds a term, where the classic kernel (Stone et al. 2008) needs a sine and a cosine.
+// Im(a) e over half a row give all of it: P + i R on the right and conj(P) + i conj(R) on the left. That is
+// two multiply-adds a term, where the classic kernel (Stone et al. 2008) needs a sine and a cosine.
 
 #include "gridkeel/core/complex.hpp"
 #include "gridkeel/core/device.hpp"
@@ -22,7 +23,8 @@ struct FactoredSum {
   Index planes;   ///< Arrays times z.
   Index columns;  ///< Half a row, rounded up to `column_multiple`.
   Index samples;
-  Span<Complex<float>> table;  ///< For each sample: e for each column, e_y for each y, sample * e_z for each plane.
+  Span<Complex<float>>
+      table;  ///< For each sample: e for each column, e_y for each y, sample * e_z for each plane.
   Span<Complex<float>> images;
 
   GK_HD Index pitch() const { return columns + shape.y() + planes; }

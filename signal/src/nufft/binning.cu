@@ -72,7 +72,8 @@ struct CountTiles {
 
   GK_HD void operator()(Index point) const {
     Index count = point + 1 < counts.size() ? 1 : 0;
-    for (int axis = 0; axis < GridShape::max_rank && count > 0; ++axis) count *= tiling.covered(point, axis).count;
+    for (int axis = 0; axis < GridShape::max_rank && count > 0; ++axis)
+      count *= tiling.covered(point, axis).count;
     counts[point] = count;
   }
 };
@@ -144,7 +145,8 @@ struct KeyByPlace {
 };
 
 SortOptions for_keys_below(Index limit) {
-  return {.key_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::max<Index>(limit - 1, 1))))};
+  return {.key_bits =
+              static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::max<Index>(limit - 1, 1))))};
 }
 
 template <class T>
@@ -226,16 +228,21 @@ BinnedPoints<T> bin_points(const Device& device, const GridShape& image, const G
   binned.footprints = Buffer<Footprint<T>>(device, points.size());
   for_each(device, count, Locate<T, Coordinate>{image, grid, width, points, binned.footprints});
 
-  const auto tiles = GridShape::generate(rank, [&](int a) { return ceil_div(grid[a], tile_length(rank, a)); });
+  const auto tiles =
+      GridShape::generate(rank, [&](int a) { return ceil_div(grid[a], tile_length(rank, a)); });
   const Tiling<T> tiling{grid, tiles, width, binned.footprints};
   binned.by_place = sort_by_place(device, tiling, count);
   cut_into_chunks(device, tiles, sort_into_tiles(device, tiling, count, binned.tile_points), binned);
   return binned;
 }
 
-template BinnedPoints<float> bin_points(const Device&, const GridShape&, const GridShape&, int, Span<const float>);
-template BinnedPoints<float> bin_points(const Device&, const GridShape&, const GridShape&, int, Span<const double>);
-template BinnedPoints<double> bin_points(const Device&, const GridShape&, const GridShape&, int, Span<const float>);
-template BinnedPoints<double> bin_points(const Device&, const GridShape&, const GridShape&, int, Span<const double>);
+template BinnedPoints<float> bin_points(const Device&, const GridShape&, const GridShape&, int,
+                                        Span<const float>);
+template BinnedPoints<float> bin_points(const Device&, const GridShape&, const GridShape&, int,
+                                        Span<const double>);
+template BinnedPoints<double> bin_points(const Device&, const GridShape&, const GridShape&, int,
+                                         Span<const float>);
+template BinnedPoints<double> bin_points(const Device&, const GridShape&, const GridShape&, int,
+                                         Span<const double>);
 
 }  // namespace gridkeel::signal

@@ -55,7 +55,8 @@ struct Crop {
     const Index cell = at.grid.offset(at.cell_of(x, 0), at.cell_of(y, 1), at.cell_of(z, 2));
     const T factor = at.factor(x, y, z);
     for (Index array = 0; array < at.count; ++array) {
-      images[array * at.image.count() + at.image.offset(x, y, z)] = factor * grids[array * at.grid.count() + cell];
+      images[array * at.image.count() + at.image.offset(x, y, z)] =
+          factor * grids[array * at.grid.count() + cell];
     }
   }
 };
@@ -83,7 +84,8 @@ void Deapodization<T>::pad(Span<const Complex<T>> images, Span<Complex<T>> grids
 
 template <class T>
 void Deapodization<T>::crop(Span<const Complex<T>> grids, Span<Complex<T>> images) const {
-  for_each(device_, image_, Crop<T>{{image_, grid_, factors_, images.size() / image_.count()}, grids, images});
+  for_each(device_, image_,
+           Crop<T>{{image_, grid_, factors_, images.size() / image_.count()}, grids, images});
 }
 
 template class Deapodization<float>;

@@ -16,12 +16,12 @@
 namespace gridkeel::signal {
 namespace {
 
-/// A window's errors along one axis. A plane wave of frequency f, interpolated at some offset between cells and
-/// divided by the window's transform, should come out as 1.
+/// A window's errors along one axis. A plane wave of frequency f, interpolated at some offset between cells
+/// and divided by the window's transform, should come out as 1.
 struct AxisErrors {
   double at_worst_frequency = 0;  ///< Over random offsets: an image that is all edge.
-  double at_worst_offset = 0;     ///< Over a flat spectrum: points that all lie alike, as on a Cartesian grid.
-  double noise_gain = 0;          ///< By how much that division amplifies rounding errors.
+  double at_worst_offset = 0;  ///< Over a flat spectrum: points that all lie alike, as on a Cartesian grid.
+  double noise_gain = 0;       ///< By how much that division amplifies rounding errors.
 };
 
 AxisErrors measure(const KaiserBessel& window, double oversampling) {
@@ -79,11 +79,13 @@ void check_options(const NufftOptions& options) {
   constexpr bool single = std::is_same_v<T, float>;
   constexpr double finest = single ? 1e-6 : 1e-13;
   if (!(options.tolerance >= finest && options.tolerance < 1)) {
-    throw InvalidArgument(fmt::format("the NUFFT's tolerance is {:g}; in {} it must be at least {:g} and below 1",
-                                      options.tolerance, single ? "float" : "double", finest));
+    throw InvalidArgument(
+        fmt::format("the NUFFT's tolerance is {:g}; in {} it must be at least {:g} and below 1",
+                    options.tolerance, single ? "float" : "double", finest));
   }
   if (options.oversampling != 0 && !(options.oversampling >= 1.125 && options.oversampling <= 4)) {
-    throw InvalidArgument(fmt::format("the NUFFT's oversampling is {:g}, outside 1.125 to 4", options.oversampling));
+    throw InvalidArgument(
+        fmt::format("the NUFFT's oversampling is {:g}, outside 1.125 to 4", options.oversampling));
   }
   if (options.max_batch < 0) {
     throw InvalidArgument(fmt::format("the NUFFT's max_batch is negative: {}", options.max_batch));

@@ -76,7 +76,8 @@ struct SpreadTask {
     return {inside ? &grids[grid.offset(x, y, z)] : nullptr, grid.count()};
   }
 
-  /// Calls visit(cell within the tile, weight) for the cells of `chunk`'s tile that a point covers along an axis.
+  /// Calls visit(cell within the tile, weight) for the cells of `chunk`'s tile that a point covers along an
+  /// axis.
   template <class Visit>
   GK_HD void visit_weights(const Chunk& chunk, Index point, int axis, const Visit& visit) const {
     const Footprint<T> footprint = footprints[point * grid.rank() + axis];

@@ -98,9 +98,16 @@ void Gridder<T>::spread(Span<const Complex<T>> samples, Span<Complex<T>> grids) 
     partials_ = {};
     partials_ = Buffer<Complex<T>>(device_, partial_cells);
   }
-  const SpreadTask<T> task{grid_,          window_,                 binned_.footprints, binned_.tile_points,
-                           binned_.chunks, binned_.by_place.size(), count,              samples,
-                           grids,          partials_};
+  const SpreadTask<T> task{grid_,
+                           window_,
+                           binned_.footprints,
+                           binned_.tile_points,
+                           binned_.chunks,
+                           binned_.by_place.size(),
+                           count,
+                           samples,
+                           grids,
+                           partials_};
   if (device_.backend() == Backend::cpu) spread_chunks_on_cpu(device_, task);
 #if GRIDKEEL_HAS_CUDA
   if (device_.backend() == Backend::cuda) spread_chunks_on_gpu(device_, task);

@@ -11,7 +11,8 @@ template <class T>
 class Gridder {
  public:
   template <class Coordinate>
-  Gridder(const Device& device, const GridShape& image, const NufftDesign& design, Span<const Coordinate> points)
+  Gridder(const Device& device, const GridShape& image, const NufftDesign& design,
+          Span<const Coordinate> points)
       : device_(device),
         grid_(design.grid),
         window_(WindowPolynomials<T>::fit(design.window)),

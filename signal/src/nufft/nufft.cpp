@@ -14,7 +14,8 @@ Index default_batch(const Device& device, Index bytes_per_grid) {
   constexpr Index most_arrays = 32;
   constexpr Index most_bytes = Index{16} << 30;
   // cuFFT may need as much again, and the caller has arrays of its own.
-  return std::clamp<Index>(std::min(most_bytes, device.available_memory() / 3) / bytes_per_grid, 1, most_arrays);
+  return std::clamp<Index>(std::min(most_bytes, device.available_memory() / 3) / bytes_per_grid, 1,
+                           most_arrays);
 }
 
 }  // namespace
@@ -23,7 +24,8 @@ template <class T>
 class Nufft<T>::Plan {
  public:
   template <class Coordinate>
-  Plan(const Device& device, const GridShape& shape, Span<const Coordinate> points, const NufftOptions& options)
+  Plan(const Device& device, const GridShape& shape, Span<const Coordinate> points,
+       const NufftOptions& options)
       : Plan(device, shape, points, design_nufft<T>(shape, points.size() / shape.rank(), options),
              options.max_batch) {}
 
@@ -63,7 +65,8 @@ class Nufft<T>::Plan {
         gridder_(device, shape, design, points),
         deapodization_(device, shape, design),
         fft_(device, design.grid),
-        max_batch_(max_batch > 0 ? max_batch : default_batch(device, grids_.size() * Index{sizeof(Complex<T>)})) {}
+        max_batch_(max_batch > 0 ? max_batch
+                                 : default_batch(device, grids_.size() * Index{sizeof(Complex<T>)})) {}
 
   Span<Complex<T>> grids_for(Index batch) {
     const Index cells = batch * grid().count();
@@ -85,12 +88,14 @@ class Nufft<T>::Plan {
 };
 
 template <class T>
-Nufft<T>::Nufft(const Device& device, const GridShape& shape, Span<const float> points, const NufftOptions& options)
+Nufft<T>::Nufft(const Device& device, const GridShape& shape, Span<const float> points,
+                const NufftOptions& options)
     : LinearOperator<Complex<T>>(device, count_points(device, shape, points), shape.count()),
       plan_(std::make_unique<Plan>(device, shape, points, options)) {}
 
 template <class T>
-Nufft<T>::Nufft(const Device& device, const GridShape& shape, Span<const double> points, const NufftOptions& options)
+Nufft<T>::Nufft(const Device& device, const GridShape& shape, Span<const double> points,
+                const NufftOptions& options)
     : LinearOperator<Complex<T>>(device, count_points(device, shape, points), shape.count()),
       plan_(std::make_unique<Plan>(device, shape, points, options)) {}
 

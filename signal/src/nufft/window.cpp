@@ -39,7 +39,8 @@ std::vector<long double> interpolate(int terms, const Function& function) {
   std::vector<long double> coefficients;
   for (int i = terms - 1; i >= 0; --i) {
     coefficients.push_back(differences[i]);
-    for (std::size_t j = coefficients.size() - 1; j > 0; --j) coefficients[j] -= nodes[i] * coefficients[j - 1];
+    for (std::size_t j = coefficients.size() - 1; j > 0; --j)
+      coefficients[j] -= nodes[i] * coefficients[j - 1];
   }
   return coefficients;
 }

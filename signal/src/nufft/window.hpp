@@ -24,8 +24,8 @@ class KaiserBessel {
   double peak_;
 };
 
-/// A window as one polynomial for each cell that it covers. A point that lies `offset` in [0, 1) cells short of
-/// the half-width from its first cell gives cell j the weight window(j + offset - width / 2).
+/// A window as one polynomial for each cell that it covers. A point that lies `offset` in [0, 1) cells short
+/// of the half-width from its first cell gives cell j the weight window(j + offset - width / 2).
 template <class T>
 struct WindowPolynomials {
   static constexpr int max_width = std::is_same_v<T, float> ? 8 : 16;
@@ -33,7 +33,8 @@ struct WindowPolynomials {
 
   int width = 0;
   int terms = 0;
-  T coefficients[max_terms][max_width] = {};  ///< Highest power first, in t = 2 offset - 1; zero beyond `width`.
+  T coefficients[max_terms][max_width] =
+      {};  ///< Highest power first, in t = 2 offset - 1; zero beyond `width`.
 
   static WindowPolynomials fit(const KaiserBessel& window);
 

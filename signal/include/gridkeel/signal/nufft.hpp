@@ -29,8 +29,10 @@ struct NufftOptions {
 template <class T>
 class Nufft : public LinearOperator<Complex<T>> {
  public:
-  Nufft(const Device& device, const GridShape& shape, Span<const float> points, const NufftOptions& options = {});
-  Nufft(const Device& device, const GridShape& shape, Span<const double> points, const NufftOptions& options = {});
+  Nufft(const Device& device, const GridShape& shape, Span<const float> points,
+        const NufftOptions& options = {});
+  Nufft(const Device& device, const GridShape& shape, Span<const double> points,
+        const NufftOptions& options = {});
   Nufft(Nufft&&) noexcept;
   Nufft& operator=(Nufft&&) noexcept;
   ~Nufft() override;

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <complex>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "gridkeel/core/buffer.hpp"
+#include "gridkeel/reference/compare.hpp"
+
+namespace gridkeel::apps {
+
+using Random = std::mt19937_64;
+
+/// One comparison of a library with its reference, on random input.
+struct Check {
+  std::string name;
+  /// The largest relative error that passes.
+  double threshold;
+  std::function<double(const Device&, Random&)> measure_error;
+};
+
+std::vector<Check> core_checks();
+std::vector<Check> solver_checks();
+std::vector<Check> signal_checks();
+
+template <class T>
+std::vector<std::complex<T>> random_values(Index count, Random& random) {
+  std::normal_distribution<T> normal;
+  std::vector<std::complex<T>> values(count);
+  for (auto& value : values) value = {normal(random), normal(random)};
+  return values;
+}
+
+}  // namespace gridkeel::apps

@@ -1,0 +1,100 @@
+#include "common/app.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "gridkeel/core/error.hpp"
+#include "gridkeel/io/output.hpp"
+
+namespace gridkeel::apps {
+namespace {
+
+void on_signal(int number) {
+  io::discard_unfinished_files();
+  _exit(128 + number);
+}
+
+void install_signal_handlers() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(number, on_signal) == SIG_IGN) std::signal(number, SIG_IGN);  // Under nohup, say.
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then a write error like any other.
+}
+
+/// Exits at once: another thread may still be starting the GPU.
+[[noreturn]] void fail(const std::string& name, std::string message, ExitStatus status) {
+  std::replace(message.begin(), message.end(), '\n', ' ');
+  std::fflush(stdout);
+  std::fprintf(stderr, "%s: %s\n", name.c_str(), message.c_str());
+  std::_Exit(static_cast<int>(status));
+}
+
+}  // namespace
+
+int run(const std::string& name, const std::function<ExitStatus()>& body) {
+  install_signal_handlers();
+  try {
+    const ExitStatus status = body();
+    if (std::fflush(stdout) != 0) throw io::WriteError("standard output could not be written");
+    return static_cast<int>(status);
+  } catch (const InvalidArgument& error) {
+    fail(name, error.what(), ExitStatus::bad_input);
+  } catch (const std::bad_alloc&) {
+    fail(name, "the host is out of memory", ExitStatus::failure);
+  } catch (const std::exception& error) {
+    fail(name, error.what(), ExitStatus::failure);
+  }
+}
+
+ChosenDevice open_device(const std::string& choice, Index memory_limit) {
+  const auto gpu = [&](int ordinal) {
+    return ChosenDevice{Device::cuda(ordinal, {.memory_limit = memory_limit})};
+  };
+  if (choice.starts_with("cuda")) return gpu(choice == "cuda" ? 0 : std::stoi(choice.substr(5)));
+  std::string why_not_gpu;
+  for (int ordinal = 0; choice == "auto" && ordinal < std::max(Device::cuda_count(), 1); ++ordinal) {
+    try {
+      return gpu(ordinal);
+    } catch (const Unavailable& error) {
+      why_not_gpu = error.what();
+    }
+  }
+  return {Device::cpu({.memory_limit = memory_limit}), why_not_gpu};
+}
+
+std::future<ChosenDevice> start_opening_device(const std::string& choice, Index memory_limit) {
+  // Detached, so that bad input is reported without waiting for the GPU.
+  std::packaged_task<ChosenDevice()> task([=] { return open_device(choice, memory_limit); });
+  std::future<ChosenDevice> opened = task.get_future();
+  std::thread(std::move(task)).detach();
+  return opened;
+}
+
+void check_output(const std::filesystem::path& output, const std::vector<std::string>& inputs) {
+  namespace fs = std::filesystem;
+  std::error_code absent;
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(output, input, absent) ||
+        fs::equivalent(output, input.substr(0, input.rfind(":/")), absent)) {
+      throw InvalidArgument(fmt::format("{} is an input, so it is not overwritten; name another file with -o",
+                                        output.string()));
+    }
+  }
+  if (fs::is_directory(output, absent)) throw InvalidArgument(fmt::format("{} is a folder", output.string()));
+  const fs::path folder = output.has_parent_path() ? output.parent_path() : ".";
+  if (!fs::is_directory(folder, absent)) {
+    throw InvalidArgument(fmt::format("{}: there is no folder {}", output.string(), folder.string()));
+  }
+  if (access(folder.c_str(), W_OK) != 0) {
+    throw io::WriteError(
+        fmt::format("{}: the folder {} cannot be written to", output.string(), folder.string()));
+  }
+}
+
+}  // namespace gridkeel::apps

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <string>
+#include <vector>
+
+#include "gridkeel/core/device.hpp"
+
+namespace gridkeel::apps {
+
+enum class ExitStatus : std::uint8_t { done = 0, not_verified = 1, bad_input = 2, failure = 3 };
+
+/// Runs an app's body. An exception becomes one line on stderr and its exit status; a signal removes
+/// unfinished files and exits with 128 plus its number.
+int run(const std::string& name, const std::function<ExitStatus()>& body);
+
+struct ChosenDevice {
+  Device device;
+  /// Why `auto` found no GPU; else empty.
+  std::string why_not_gpu;
+
+  std::string describe() const { return device.name() + (why_not_gpu.empty() ? "" : "; " + why_not_gpu); }
+};
+
+/// `choice` is the value of --device.
+ChosenDevice open_device(const std::string& choice, Index memory_limit = 0);
+/// The same on another thread, since starting a GPU takes as long as reading a scan.
+std::future<ChosenDevice> start_opening_device(const std::string& choice, Index memory_limit = 0);
+
+/// Fails now, before the work, if `output` is an input or cannot be written. An input may be "file:/dataset".
+void check_output(const std::filesystem::path& output, const std::vector<std::string>& inputs = {});
+
+}  // namespace gridkeel::apps

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "common/app.hpp"
+#include "common/command_line.hpp"
+
+namespace gridkeel::apps {
+
+using Json = nlohmann::ordered_json;
+
+/// One line of JSON. Bytes of a file's name that are not UTF-8 become U+FFFD.
+std::string to_text(const Json& json);
+/// [x, y] or [x, y, z].
+Json to_json(const GridShape& shape);
+
+/// An app's output: a summary or one JSON object on stdout; warnings and progress on stderr.
+class Console {
+ public:
+  Console(std::string name, CommonOptions options);
+  ~Console();
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+
+  /// A line of the summary.
+  void say(const std::string& line);
+  /// A line of the summary that JSON keeps too, under "notes".
+  void note(const std::string& line);
+  void warn(const std::string& line);
+  Json& operator[](const std::string& key) { return result_[key]; }
+
+  bool shows_progress() const { return terminal_ && !options_.quiet; }
+  void progress(std::string_view stage, double fraction);
+
+  /// Reports `verify_error`, and gives the exit status that follows from it.
+  ExitStatus verdict(double error, double threshold);
+  double seconds() const;
+  /// Adds "seconds", and prints the JSON object if it was asked for.
+  void finish();
+  const Json& result() const { return result_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void clear_progress();
+
+  std::string name_;
+  CommonOptions options_;
+  Json result_ = Json::object();
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_drawn_ = start_;
+  bool terminal_;
+  bool progress_visible_ = false;
+};
+
+}  // namespace gridkeel::apps

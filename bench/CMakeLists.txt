@@ -1,0 +1,8 @@
+add_executable(gridkeel_bench)
+gridkeel_add_sources(gridkeel_bench main.cpp mri.cpp nufft.cpp process.cpp random_values.cu scans.cpp timing.cpp)
+target_link_libraries(gridkeel_bench PRIVATE app_support gridkeel::signal gridkeel::solvers)
+target_compile_definitions(gridkeel_bench PRIVATE GRIDKEEL_HAS_CUDA=$<BOOL:${GRIDKEEL_HAS_CUDA}>)
+if(GRIDKEEL_HAS_CUDA)
+  target_link_libraries(gridkeel_bench PRIVATE CUDA::cudart)
+endif()
+add_dependencies(gridkeel_bench mri_recon)

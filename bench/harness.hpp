@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/console.hpp"
+#include "gridkeel/core/device.hpp"
+
+namespace gridkeel::bench {
+
+struct Measurement {
+  double value = 0;
+  std::string unit;
+  /// Relative, against the workload's oracle.
+  double error = 0;
+  /// Further keys: baselines, memory.
+  apps::Json details = apps::Json::object();
+};
+
+struct Workload {
+  std::string id;
+  /// A measurement with a larger error does not count.
+  double max_error;
+  std::function<Measurement(const Device&)> run;
+};
+
+std::vector<Workload> mri_workloads();
+std::vector<Workload> process_workloads();
+std::vector<Workload> nufft_workloads();
+
+double median(std::vector<double> values);
+
+/// The median time of `work` in milliseconds, after a warm-up: by events on a GPU, by the clock on the CPU.
+double time_ms(const Device& device, const std::function<void()>& work);
+
+}  // namespace gridkeel::bench

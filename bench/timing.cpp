@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <chrono>
+
+#include "gridkeel/core/detail/execution.hpp"
+#include "gridkeel/core/error.hpp"
+#include "harness.hpp"
+
+#if GRIDKEEL_HAS_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
+namespace gridkeel::bench {
+namespace {
+
+double time_once(const Device& device, const std::function<void()>& work) {
+#if GRIDKEEL_HAS_CUDA
+  if (device.backend() == Backend::cuda) {
+    const detail::DeviceScope scope(device);
+    cudaEvent_t start = nullptr;
+    cudaEvent_t stop = nullptr;
+    cudaEventCreate(&start);
+    cudaEventCreate(&stop);
+    cudaEventRecord(start, device.stream());
+    work();
+    cudaEventRecord(stop, device.stream());
+    device.synchronize();
+    float milliseconds = 0;
+    const cudaError_t status = cudaEventElapsedTime(&milliseconds, start, stop);
+    cudaEventDestroy(start);
+    cudaEventDestroy(stop);
+    if (status != cudaSuccess) throw DeviceError(std::string("timing failed: ") + cudaGetErrorString(status));
+    return milliseconds;
+  }
+#endif
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  device.synchronize();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+}  // namespace
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+double time_ms(const Device& device, const std::function<void()>& work) {
+  constexpr std::size_t least_runs = 3;
+  constexpr std::size_t most_runs = 51;
+  constexpr double enough_ms = 300;
+  time_once(device, work);
+  std::vector<double> times;
+  for (double total = 0; times.size() < least_runs || (times.size() < most_runs && total < enough_ms);) {
+    total += times.emplace_back(time_once(device, work));
+  }
+  return median(times);
+}
+
+}  // namespace gridkeel::bench

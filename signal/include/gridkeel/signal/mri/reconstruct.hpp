@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gridkeel/core/device.hpp"
+#include "gridkeel/signal/mri/scan.hpp"
+
+namespace gridkeel::mri {
+
+/// With E the scan's model, S the maps, W the weights and d the samples:
+enum class Method : std::uint8_t {
+  sense,     ///< Solves (E^H W E + lambda) x = E^H W d by conjugate gradients.
+  gridding,  ///< E^H W d, divided by the sum of |S|^2.
+  fhd,       ///< E^H d by exact sums: unweighted, unwhitened and unscaled.
+};
+
+enum class Weighting : std::uint8_t {
+  automatic,  ///< The frame's own weights, else density_weights().
+  none,
+};
+
+struct Progress {
+  Index frame = 0;
+  std::string_view stage;  ///< For people.
+  double fraction = 0;     ///< Of the whole scan, roughly.
+};
+
+struct ReconstructOptions {
+  Method method = Method::sense;
+  /// Given without a tolerance, exactly this many steps (fewer only if float is solved to its last digits).
+  std::optional<Index> iterations;
+  /// The relative residual at which CG stops.
+  std::optional<double> tolerance;
+  /// Tikhonov regularisation, relative to the largest eigenvalue of E^H W E.
+  std::optional<double> lambda;
+  Weighting weights = Weighting::automatic;
+  /// Exact sums in place of every NUFFT that enters the equations.
+  bool exact = false;
+  /// Decorrelates the coils if the scan has noise records.
+  bool whiten = true;
+  double nufft_tolerance = 1e-4;
+  /// An exception from it ends the reconstruction.
+  std::function<void(const Progress&)> on_progress;
+};
+
+struct Reconstruction {
+  Images images;
+  /// The most that any frame took, and the largest relative residual; 0 for a method that does not iterate.
+  Index iterations = 0;
+  double residual = 0;
+  /// What was decided, and what may be wrong: a line each, for people.
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+};
+
+/// Reconstructs every frame. What does not fit in the device's memory is done coil by coil, with the same
+/// result.
+Reconstruction reconstruct(const Device& device, const Scan& scan, const ReconstructOptions& options = {});
+
+/// ESPIRiT coil maps [coil, z, y, x] for a frame, from its samples as they are. Their root sum of squares is
+/// 1 where there is signal and 0 elsewhere. Throws InvalidArgument if the centre of k-space was not measured.
+HostArray<std::complex<float>> estimate_maps(const Device& device, const Scan& scan, Index frame = 0);
+
+}  // namespace gridkeel::mri

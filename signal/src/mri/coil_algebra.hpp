@@ -1,0 +1,28 @@
+#pragma once
+
+// The small dense problems of MRI, on the host. Matrices are in C order.
+
+#include <vector>
+
+#include "mri/value.hpp"
+
+namespace gridkeel::mri {
+
+/// Left singular vectors, [vector, row], with their squared singular values, largest first.
+struct SingularVectors {
+  std::vector<HostValue> vectors;
+  std::vector<double> energies;
+};
+
+/// Those of `matrix`, [row, column], whose energy is at least `floor` times the largest. The entries should
+/// be near 1 in size, because their squares are summed in float.
+SingularVectors left_singular_vectors(const std::vector<HostValue>& matrix, Index rows, double floor);
+
+/// The sum of v v^H over `vectors`, [vector, size].
+std::vector<HostValue> projector_onto(const std::vector<HostValue>& vectors, Index size);
+
+/// The inverse square root of the covariance of `noise`, [coil, n], scaled so that white noise gives the
+/// identity. A combination of coils without any noise is dead, and gets weight 0. Empty if all of them are.
+std::vector<HostValue> whitening_matrix(const HostValues& noise, Index coils);
+
+}  // namespace gridkeel::mri

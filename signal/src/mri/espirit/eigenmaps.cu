@@ -1,0 +1,237 @@
+#include <algorithm>
+
+#include "gridkeel/core/launch.cuh"
+#include "gridkeel/core/vector_ops.hpp"
+#include "mri/espirit/eigenmaps.hpp"
+
+namespace gridkeel::mri {
+namespace {
+
+/// Below this eigenvalue a voxel holds no signal, and its maps are zero.
+constexpr float signal_threshold = 0.8F;
+
+/// Voxels from one coarse node to the next. The first and last nodes lie on the first and last voxels.
+GK_HD double node_spacing(const GridShape& matrix, const GridShape& coarse, int axis) {
+  return coarse[axis] > 1 ? static_cast<double>(matrix[axis] - 1) / static_cast<double>(coarse[axis] - 1) : 1;
+}
+
+/// exp(2 pi i lag x / N) at the coarse nodes of an axis, [node, lag].
+std::vector<HostValue> lag_phases(const GridShape& matrix, const GridShape& coarse, const GridShape& lags,
+                                  int axis) {
+  const Index centre = matrix[axis] / 2;
+  const Index reach = lags[axis] / 2;
+  std::vector<HostValue> phases;
+  for (Index node = 0; node < coarse[axis]; ++node) {
+    const double x =
+        static_cast<double>(node) * node_spacing(matrix, coarse, axis) - static_cast<double>(centre);
+    for (Index lag = -reach; lag <= reach; ++lag) {
+      phases.push_back(
+          detail::phasor<float>(static_cast<double>(lag) * x / static_cast<double>(matrix[axis])));
+    }
+  }
+  return phases;
+}
+
+// G's sum over the lags in y and z, for rows of coarse nodes: [row, lag in x, entry].
+struct SumAcrossRows {
+  GridShape coarse, lags;
+  Index entries, first_row;
+  Span<const Value> coefficients, y_phases, z_phases;
+  Span<Value> sums;
+
+  GK_HD void operator()(Index entry, Index lag_x, Index row) const {
+    const Index y = (first_row + row) % coarse.y();
+    const Index z = (first_row + row) / coarse.y();
+    Value sum = 0;
+    for (Index lag_z = 0; lag_z < lags.z(); ++lag_z) {
+      for (Index lag_y = 0; lag_y < lags.y(); ++lag_y) {
+        sum += z_phases[z * lags.z() + lag_z] * y_phases[y * lags.y() + lag_y] *
+               coefficients[lags.offset(lag_x, lag_y, lag_z) * entries + entry];
+      }
+    }
+    sums[(row * lags.x() + lag_x) * entries + entry] = sum;
+  }
+};
+
+// The sum over the lags in x completes G: [row, x, entry].
+struct SumAlongRows {
+  Index nodes_in_row, lags, entries;
+  Span<const Value> row_sums, x_phases;
+  Span<Value> matrices;
+
+  GK_HD void operator()(Index entry, Index x, Index row) const {
+    Value sum = 0;
+    for (Index lag = 0; lag < lags; ++lag) {
+      sum += x_phases[x * lags + lag] * row_sums[(row * lags + lag) * entries + entry];
+    }
+    matrices[(row * nodes_in_row + x) * entries + entry] = sum;
+  }
+};
+
+// Power iteration at each node, then back from virtual coils to real ones.
+struct LeadingEigenvector {
+  int size;
+  Index coils, first_node;
+  Span<const Value> matrices, basis, phase_reference;
+  Span<Value> vectors;
+  Span<float> eigenvalues;
+
+  GK_HD void operator()(Index node) const {
+    Value vector[max_virtual_coils];
+    eigenvalues[first_node + node] = iterate(&matrices[node * size * size], vector);
+    const Span<Value> result = vectors.subspan((first_node + node) * coils, coils);
+    Value seen = 0;
+    for (Index coil = 0; coil < coils; ++coil) {
+      Value sum = 0;
+      for (int v = 0; v < size; ++v) sum += basis[v * coils + coil] * vector[v];
+      result[coil] = sum;
+      seen += conj(phase_reference[coil]) * sum;
+    }
+    if (abs2(seen) == 0) return;
+    const Value rotation = conj(seen) / std::sqrt(abs2(seen));
+    for (Index coil = 0; coil < coils; ++coil) result[coil] *= rotation;
+  }
+
+  GK_HD float iterate(const Value* matrix, Value* vector) const {
+    constexpr int most_steps = 60;
+    constexpr int steps_to_rule_out = 12;
+    constexpr float settled = 1e-10F;
+    int strongest = 0;
+    for (int i = 1; i < size; ++i) {
+      if (matrix[i * size + i].re > matrix[strongest * size + strongest].re) strongest = i;
+    }
+    for (int i = 0; i < size; ++i) vector[i] = i == strongest ? 1.0F : 0.0F;
+
+    float eigenvalue = 0;
+    for (int step = 0; step < most_steps; ++step) {
+      // G is Hermitian, so its rows serve as its columns, and the inner loop runs along memory.
+      Value product[max_virtual_coils];
+      for (int i = 0; i < size; ++i) product[i] = 0;
+      for (int j = 0; j < size; ++j) {
+        for (int i = 0; i < size; ++i) product[i] += conj(matrix[j * size + i]) * vector[j];
+      }
+      float square = 0;
+      for (int i = 0; i < size; ++i) square += abs2(product[i]);
+      if (square == 0) return 0;
+      eigenvalue = std::sqrt(square);
+      float change = 0;
+      for (int i = 0; i < size; ++i) {
+        change += abs2(product[i] / eigenvalue - vector[i]);
+        vector[i] = product[i] / eigenvalue;
+      }
+      if (change < settled || (step >= steps_to_rule_out && eigenvalue < signal_threshold / 2)) break;
+    }
+    return eigenvalue;
+  }
+};
+
+// Multilinear interpolation, brought back to unit length.
+struct InterpolateMaps {
+  static constexpr int corners = 8;
+  GridShape matrix, coarse;
+  Index coils, first_coil;
+  Span<const Value> vectors;
+  Span<const float> eigenvalues;
+  Span<Value> maps;
+
+  struct Cell {
+    Index node[corners];
+    float weight[corners];
+  };
+
+  GK_HD Cell cell_around(Index x, Index y, Index z) const {
+    const Index voxel[] = {x, y, z};
+    Cell cell{{0}, {1}};
+    Index stride = 1;
+    GK_UNROLL
+    for (int axis = 0; axis < GridShape::max_rank; ++axis) {
+      const double position = static_cast<double>(voxel[axis]) / node_spacing(matrix, coarse, axis);
+      const Index low = detail::smaller(static_cast<Index>(position), coarse[axis] - 1);
+      const Index high = detail::smaller(low + 1, coarse[axis] - 1);
+      const auto fraction = static_cast<float>(position - static_cast<double>(low));
+      GK_UNROLL
+      for (int i = 0; i < (1 << axis); ++i) {
+        cell.node[i + (1 << axis)] = cell.node[i] + high * stride;
+        cell.weight[i + (1 << axis)] = cell.weight[i] * fraction;
+        cell.node[i] += low * stride;
+        cell.weight[i] *= 1 - fraction;
+      }
+      stride *= coarse[axis];
+    }
+    return cell;
+  }
+
+  template <class T>
+  GK_HD T blend(const Cell& cell, Span<const T> values, Index stride, Index offset) const {
+    T sum = 0;
+    GK_UNROLL
+    for (int i = 0; i < corners; ++i) {
+      if (i < (1 << matrix.rank())) sum += cell.weight[i] * values[cell.node[i] * stride + offset];
+    }
+    return sum;
+  }
+
+  GK_HD void operator()(Index x, Index y, Index z) const {
+    const Cell cell = cell_around(x, y, z);
+    float square = 0;
+    if (blend(cell, eigenvalues, 1, 0) >= signal_threshold) {
+      for (Index coil = 0; coil < coils; ++coil) square += abs2(blend(cell, vectors, coils, coil));
+    }
+    Index coil = first_coil;
+    for (Index i = matrix.offset(x, y, z); i < maps.size(); i += matrix.count(), ++coil) {
+      maps[i] = square > 0 ? blend(cell, vectors, coils, coil) / std::sqrt(square) : Value(0);
+    }
+  }
+};
+
+}  // namespace
+
+Eigenmaps::Eigenmaps(const Device& device, const GridShape& matrix, const EspiritKernel& kernel,
+                     const std::vector<HostValue>& phase_reference)
+    : device_(device),
+      matrix_(matrix),
+      coarse_(GridShape::generate(
+          matrix.rank(),
+          [&](int axis) { return std::min<Index>(matrix[axis], matrix.rank() == 2 ? 128 : 64); })),
+      coils_(kernel.coils),
+      vectors_(device, coarse_.count() * coils_),
+      eigenvalues_(device, coarse_.count()) {
+  const Buffer<Value> coefficients = upload(device, kernel.coefficients);
+  const Buffer<Value> basis = upload(device, kernel.basis);
+  const Buffer<Value> reference = upload(device, phase_reference);
+  const Buffer<Value> x_phases = upload(device, lag_phases(matrix, coarse_, kernel.lags, 0));
+  const Buffer<Value> y_phases = upload(device, lag_phases(matrix, coarse_, kernel.lags, 1));
+  const Buffer<Value> z_phases = upload(device, lag_phases(matrix, coarse_, kernel.lags, 2));
+
+  const Index useful_bytes = Index{device.backend() == Backend::cpu ? 8 : 256} << 20;
+  const Index entries = kernel.virtual_coils * kernel.virtual_coils;
+  const Index rows = coarse_.y() * coarse_.z();
+  const Index row_bytes = (coarse_.x() + kernel.lags.x()) * entries * Index{sizeof(Value)};
+  const Index most_rows =
+      std::clamp<Index>(std::min(useful_bytes, device.available_memory() / 2) / row_bytes, 1, rows);
+  Buffer<Value> row_sums(device, most_rows * kernel.lags.x() * entries);
+  Buffer<Value> matrices(device, most_rows * coarse_.x() * entries);
+  for (Index first = 0; first < rows; first += most_rows) {
+    const Index count = std::min(most_rows, rows - first);
+    for_each(device, GridShape(entries, kernel.lags.x(), count),
+             SumAcrossRows{coarse_, kernel.lags, entries, first, coefficients, y_phases, z_phases, row_sums});
+    for_each(device, GridShape(entries, coarse_.x(), count),
+             SumAlongRows{coarse_.x(), kernel.lags.x(), entries, row_sums, x_phases, matrices});
+    for_each(device, count * coarse_.x(),
+             LeadingEigenvector{static_cast<int>(kernel.virtual_coils), coils_, first * coarse_.x(), matrices,
+                                basis, reference, vectors_, eigenvalues_},
+             {.grain = 32});
+  }
+}
+
+bool Eigenmaps::found_signal() const {
+  return detail::VectorOps<float>::largest_part(device_, eigenvalues_) >= signal_threshold;
+}
+
+void Eigenmaps::evaluate(Index first_coil, Span<Value> maps) const {
+  for_each(device_, matrix_,
+           InterpolateMaps{matrix_, coarse_, coils_, first_coil, vectors_, eigenvalues_, maps},
+           {.grain = 1024});
+}
+
+}  // namespace gridkeel::mri

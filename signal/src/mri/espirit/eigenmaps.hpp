@@ -1,0 +1,31 @@
+#pragma once
+
+// ESPIRiT's second half: the leading eigenvector of G(x). Maps are smooth, so it is found on a coarse grid
+// that spans the matrix, and interpolated.
+
+#include "gridkeel/core/buffer.hpp"
+#include "mri/espirit/subspace.hpp"
+
+namespace gridkeel::mri {
+
+class Eigenmaps {
+ public:
+  /// An eigenvector's phase is free: it is chosen so that `phase_reference`, a weight for each coil, sees it
+  /// real.
+  Eigenmaps(const Device& device, const GridShape& matrix, const EspiritKernel& kernel,
+            const std::vector<HostValue>& phase_reference);
+
+  /// Whether the eigenvalue anywhere says that there is signal.
+  bool found_signal() const;
+  /// Fills `maps` with whole coils from `first_coil`.
+  void evaluate(Index first_coil, Span<Value> maps) const;
+
+ private:
+  Device device_;
+  GridShape matrix_, coarse_;
+  Index coils_;
+  Buffer<Value> vectors_;  ///< [coarse node, coil]
+  Buffer<float> eigenvalues_;
+};
+
+}  // namespace gridkeel::mri

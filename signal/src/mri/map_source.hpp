@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "mri/coil_arrays.hpp"
+#include "mri/espirit/calibration_region.hpp"
+#include "mri/espirit/subspace.hpp"
+#include "mri/memory_plan.hpp"
+#include "mri/remarks.hpp"
+
+namespace gridkeel::mri {
+
+/// Supplies each frame's coil maps: its own, ones for a single coil, or ESPIRiT's. It keeps the last ones,
+/// for the frames that share them.
+class MapSource {
+ public:
+  /// `whitening` is the matrix that k-space is mixed with, or empty.
+  MapSource(Device device, const Scan& scan, HostValues whitening, Remarks& remarks);
+
+  /// Valid until the next call. Null if the frame has none and the centre of k-space cannot give them.
+  CoilArrays* maps_for(Index frame, const MemoryPlan& memory);
+  /// Always by ESPIRiT.
+  CoilArrays* estimate(Index frame, const MemoryPlan& memory);
+  /// Changes whenever the maps do.
+  Index generation() const { return generation_; }
+  void release();
+
+  [[noreturn]] static void refuse_missing_centre();
+
+ private:
+  using Key = std::vector<const HostValue*>;
+
+  /// Whether the maps held were made from these arrays. If not, drops them.
+  bool holds(Key key);
+  void keep(const HostValues& maps, const MemoryPlan& memory);
+  HostValues whitened(const HostValues& values) const;
+  const std::vector<HostValue>& phase_reference(Index frame, const EspiritKernel& kernel);
+
+  Device device_;
+  const Scan& scan_;
+  HostValues whitening_;
+  Remarks& remarks_;
+  Key key_;
+  std::optional<CoilArrays> maps_;
+  Index generation_ = 0;
+  bool described_ = false;
+  std::map<Index, std::vector<HostValue>> phase_references_;  ///< By slice.
+};
+
+}  // namespace gridkeel::mri

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "gridkeel/signal/nufft.hpp"
+#include "mri/cartesian.hpp"
+#include "mri/coil_arrays.hpp"
+#include "mri/memory_plan.hpp"
+
+namespace gridkeel::mri {
+
+struct Accuracy {
+  bool exact = false;
+  double nufft_tolerance = 1e-4;
+};
+
+/// F^H for a trajectory, by the quickest way that is accurate enough: an FFT, a NUFFT or exact sums.
+class SamplingTransform {
+ public:
+  /// `trajectory` must outlive this.
+  SamplingTransform(const Device& device, const GridShape& matrix, Span<const double> trajectory,
+                    const Accuracy& accuracy);
+
+  const Device& device() const { return device_; }
+  const GridShape& matrix() const { return matrix_; }
+  Span<const double> trajectory() const { return trajectory_; }
+  Index samples() const { return trajectory_.size() / matrix_.rank(); }
+  const std::optional<CartesianSampling>& cartesian() const { return cartesian_; }
+
+  /// How many of `arrays` to pass to adjoint() at once.
+  Index batch(Index arrays, const MemoryPlan& memory) const;
+  void adjoint(Span<const Value> samples, Span<Value> images) const;
+
+  /// Calls use(first coil, images) with F^H W d for a few coils at a time. Empty weights are ones.
+  void for_each_coil_image(const HostValues& kspace, Span<const float> weights, const MemoryPlan& memory,
+                           const std::function<void(Index, Span<const Value>)>& use) const;
+
+ private:
+  Device device_;
+  GridShape matrix_;
+  Span<const double> trajectory_;
+  std::optional<CartesianSampling> cartesian_;
+  std::optional<signal::Nufft<float>> nufft_;
+};
+
+}  // namespace gridkeel::mri

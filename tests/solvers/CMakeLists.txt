@@ -1,0 +1,1 @@
+gridkeel_add_test(solvers SOURCES cg.cpp LIBRARIES gridkeel::solvers gridkeel::reference)
