@@ -1,7 +1,6 @@
 # Third-party packages. scripts/install-packages.sh names their Debian and Ubuntu packages.
 
 find_package(Threads REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(HDF5 REQUIRED COMPONENTS C)

@@ -11,8 +11,9 @@ gridkeel_add_library(
           src/cpu/checked_device.cpp
           src/cpu/cpu_device.cpp
           src/cpu/sort.cpp
+          src/cpu/thread_pool.cpp
   CUDA_SOURCES src/cuda/cuda_device.cpp src/cuda/cufft_engine.cpp src/cuda/graph_loop.cu src/cuda/sort.cu
-  PRIVATE fmt::fmt OpenMP::OpenMP_CXX
+  PRIVATE fmt::fmt Threads::Threads
   CUDA_PRIVATE CUDA::cudart CUDA::cufft)
 
 if(GRIDKEEL_FFTW)

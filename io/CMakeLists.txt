@@ -5,6 +5,7 @@ gridkeel_add_library(
           src/output_file.cpp
           src/png_file.cpp
           src/storage.cpp
+          src/text.cpp
           src/array/array_file.cpp
           src/array/npy.cpp
           src/array/stored_array.cpp

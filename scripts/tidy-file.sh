@@ -32,7 +32,7 @@ language=(-x c++)
 for i in "${!words[@]}"; do
   case ${words[i]} in
     -DNDEBUG) ;; # Assertions are checked too.
-    -D* | -I* | -fopenmp) flags+=("${words[i]}") ;;
+    -D* | -I*) flags+=("${words[i]}") ;;
     -isystem) flags+=(-isystem "${words[i + 1]}") ;;
     -isystem=*) flags+=(-isystem "${words[i]#*=}") ;;
     cu)

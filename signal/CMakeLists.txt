@@ -1,6 +1,7 @@
 gridkeel_add_library(
   signal
-  SOURCES src/cpu/spread.cpp
+  SOURCES src/cpu/factored_sum.cpp
+          src/cpu/spread.cpp
           src/exact/exact_adjoint.cu
           src/mri/cartesian.cu
           src/mri/coil_algebra.cpp

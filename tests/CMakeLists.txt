@@ -21,7 +21,5 @@ function(gridkeel_add_test name)
 endfunction()
 
 foreach(part reference core solvers signal io apps)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

@@ -25,6 +25,9 @@ reference::Sizes sizes_of(const GridShape& shape) {
 /// As many places as a second or so allows, when each takes `terms` terms.
 Index affordable(double terms) { return static_cast<Index>(std::clamp(2e8 / terms, 4.0, 256.0)); }
 
+/// At a lone voxel, each sample needs its own sine and cosine.
+constexpr double terms_per_phase = 20;
+
 /// Random places, and the one with the largest value: it keeps a relative error from resting on near zeros.
 template <class Values>
 Places choose_places(const Values& values, Index size, Index count, std::mt19937_64& random) {
@@ -71,7 +74,8 @@ class FrameCheck {
         points_(frame.samples.trajectory.begin(), frame.samples.trajectory.end()),
         random_(seed + frame.frame),
         voxels_(choose_places(frame.image, matrix_.count(),
-                              affordable(passes_ * static_cast<double>(samples_)), random_)) {}
+                              affordable(terms_per_phase * passes_ * static_cast<double>(samples_)),
+                              random_)) {}
 
   double of_adjoint(bool divide_by_sensitivity) const {
     Vector sum(voxels_.size());

@@ -18,8 +18,9 @@ template <class T>
 void check_arguments(const Device& device, const LinearOperator<T>& a, Span<const T> b, Span<T> x,
                      const CgOptions& options) {
   if (a.device() != device) {
-    throw InvalidArgument(fmt::format("cg: the operator belongs to another Device ({}) than the one given ({})",
-                                      a.device().name(), device.name()));
+    throw InvalidArgument(
+        fmt::format("cg: the operator belongs to another Device ({}) than the one given ({})",
+                    a.device().name(), device.name()));
   }
   if (a.rows() != a.columns()) {
     throw InvalidArgument(fmt::format("cg: the operator is {} by {}, not square", a.rows(), a.columns()));
@@ -80,7 +81,8 @@ class Recurrence {
     while (state.proceed != 0) {
       step();
       state = download(scalars_).front();
-      if (state.breakdown == Status::converged && !keep_going(state.iterations, std::sqrt(state.rr) * unscale)) {
+      if (state.breakdown == Status::converged &&
+          !keep_going(state.iterations, std::sqrt(state.rr) * unscale)) {
         state.breakdown = Status::stopped;
         break;
       }
@@ -133,8 +135,8 @@ Report cg(const Device& device, const LinearOperator<T>& a, std::type_identity_t
     if (residual > required || residual / b_norm <= rounding_level) return report(Status::stagnated);
 
     required = tolerance < rounding_level ? 0 : residual / 2;
-    state = recurrence.iterate(residual, std::max(tolerance, rounding_level) * b_norm, state.iterations, limit,
-                               keep_going);
+    state = recurrence.iterate(residual, std::max(tolerance, rounding_level) * b_norm, state.iterations,
+                               limit, keep_going);
   }
 }
 

@@ -57,10 +57,10 @@ TEST_CASE("under a memory limit the image is the same, down to one coil at a tim
   const Index map_bytes = scan.frames[0].maps.size() * Index{sizeof(std::complex<float>)};
   if (!with_maps) scan.frames[0].maps = {};
   scan.noise = random_values(scan.coils * 500, 1);
-  const mri::ReconstructOptions options{.iterations = 3};
+  const mri::ReconstructOptions options{.iterations = 3, .lambda = with_maps ? 0 : 0.01};
   const auto unlimited = mri::reconstruct(fresh_device_like(kind), scan, options);
 
-  for (const Index limit : {3 * map_bytes, map_bytes * 3 / 2}) {
+  for (const Index limit : {3 * map_bytes, with_maps ? map_bytes * 9 / 10 : map_bytes * 3 / 2}) {
     const Device device = fresh_device_like(kind, limit);
     const auto result = mri::reconstruct(device, scan, options);
     CAPTURE(kind, with_maps, sampling, limit);

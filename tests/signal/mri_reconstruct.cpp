@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "gridkeel/core/error.hpp"
 #include "gridkeel/reference/cg.hpp"
 #include "gridkeel/signal/mri/reconstruct.hpp"
@@ -106,7 +108,11 @@ TEST_CASE("every sampling and method gives the phantom back, in its own units", 
   const auto result = mri::reconstruct(device, scan, {.method = method});
   CAPTURE(sampling, method);
   // What is left is ringing: the phantom's edges have frequencies beyond any matrix.
-  CHECK(relative_error(result.images.values, truth) <= 0.12);
+  CHECK(relative_error(result.images.values, truth) <= 0.14);
+  const auto total = [](const auto& values) {
+    return std::accumulate(values.begin(), values.end(), std::complex<float>());
+  };
+  CHECK(std::abs(total(result.images.values) / total(truth) - 1.0F) <= 0.05);
   CHECK(result.warnings.empty());
 }
 

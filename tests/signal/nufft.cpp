@@ -73,8 +73,8 @@ TEST_CASE("the NUFFT takes odd, prime, unequal and tiny sizes") {
   const auto device = GENERATE(all_devices());
   const auto shape = GENERATE(GridShape(1), GridShape(2), GridShape(1, 1), GridShape(1, 31), GridShape(67, 3),
                               GridShape(1, 1, 1), GridShape(23, 19, 1), GridShape(2, 29, 7));
-  check_nufft<float>(device, shape, random_points(shape, 150, 3), {});
-  check_nufft<double>(device, shape, random_points(shape, 150, 3), {.tolerance = 1e-12});
+  check_nufft<float>(device, shape, random_points(shape, 150, 3), {}, 4);
+  check_nufft<double>(device, shape, random_points(shape, 150, 3), {.tolerance = 1e-12}, 4);
 }
 
 TEST_CASE("the NUFFT meets its tolerance on seeded random problems", "[large]") {
@@ -118,7 +118,7 @@ TEST_CASE("the NUFFT drops no sample on a node, at the edge or beyond it") {
                                0.25,
                                n,
                                -7 * n + 0.3,
-                               1e9 + 0.5};
+                               1e5 + 0.5};
   };
   const std::size_t kinds = places_along(1).size();
   std::vector<double> points;

@@ -1,14 +1,13 @@
 #include "cpu/cpu_device.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <exception>
 
+#include "cpu/thread_pool.hpp"
 #include "gridkeel/core/detail/memory.hpp"
 
 namespace gridkeel::detail {
@@ -22,7 +21,7 @@ constexpr Index bytes_per_thread = Index{4} << 20;
 
 CpuState::CpuState(MemorySpace::Kind kind, const CpuOptions& options)
     : DeviceState({.kind = kind}, options.memory_limit),
-      threads_(options.threads > 0 ? options.threads : omp_get_max_threads()) {}
+      threads_(options.threads > 0 ? options.threads : default_thread_count()) {}
 
 std::string CpuState::name() const {
   return fmt::format("CPU ({} thread{})", threads_, threads_ == 1 ? "" : "s");
@@ -66,21 +65,7 @@ void CpuState::run_ranges(Index count, Index grain, const std::function<void(Ind
     for (Index range = ranges; range-- > 0;) run(range);
     return;
   }
-  if (ranges <= 1 || threads_ == 1) {
-    for (Index range = 0; range < ranges; ++range) run(range);
-    return;
-  }
-  std::exception_ptr failure;  // An exception must not leave a parallel region.
-#pragma omp parallel for schedule(dynamic) num_threads(threads_)
-  for (Index range = 0; range < ranges; ++range) {
-    try {
-      run(range);
-    } catch (...) {
-#pragma omp critical(gridkeel_failure)
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
+  run_in_parallel(ranges, threads_, run);
 }
 
 std::shared_ptr<DeviceState> make_cpu_state(const CpuOptions& options) {

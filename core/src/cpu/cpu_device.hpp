@@ -4,7 +4,7 @@
 
 namespace gridkeel::detail {
 
-/// Host memory and OpenMP threads. Work is done by the time a call returns.
+/// Host memory and a pool of threads. Work is done by the time a call returns.
 class CpuState : public DeviceState {
  public:
   CpuState(MemorySpace::Kind kind, const CpuOptions& options);

@@ -49,36 +49,11 @@ struct FillTable {
   }
 };
 
-// One item for each strip of a row.
-struct AddStrip {
-  static constexpr int length = FactoredSum::column_multiple;
-  FactoredSum sum;
-
-  GK_HD void operator()(Index strip, Index row, Index /*z*/) const {
-    const Index y_entry = sum.y_entry(row);
-    const Index plane_entry = sum.plane_entry(row);
-    float p[2 * length] = {};
-    float r[2 * length] = {};
-    for (Index sample = 0; sample < sum.samples; ++sample) {
-      const Complex<float>* factors = &sum.table[sample * sum.pitch()];
-      const Complex<float> a = factors[plane_entry] * factors[y_entry];
-      const auto* e = reinterpret_cast<const float*>(factors + strip * length);
-      for (int i = 0; i < 2 * length; ++i) {
-        p[i] += a.re * e[i];
-        r[i] += a.im * e[i];
-      }
-    }
-    for (Index i = 0; i < length; ++i) {
-      sum.add_to_image(row, strip * length + i, {p[2 * i], p[2 * i + 1]}, {r[2 * i], r[2 * i + 1]});
-    }
-  }
-};
-
 void add_factored_sum(const Device& device, const FactoredSum& sum) {
 #if GRIDKEEL_HAS_CUDA
   if (device.backend() == Backend::cuda) return add_factored_sum_on_gpu(device, sum);
 #endif
-  for_each(device, GridShape(sum.columns / AddStrip::length, sum.rows()), AddStrip{sum}, {.grain = 64});
+  add_factored_sum_on_cpu(device, sum);
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ struct FactoredSum {
   }
 };
 
+void add_factored_sum_on_cpu(const Device& device, const FactoredSum& sum);
 void add_factored_sum_on_gpu(const Device& device, const FactoredSum& sum);
 
 }  // namespace gridkeel::signal

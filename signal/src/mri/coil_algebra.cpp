@@ -43,7 +43,7 @@ SingularVectors left_singular_vectors(const std::vector<HostValue>& matrix, Inde
     vectors = a * vectors;
     vectors.colwise().normalize();
   }
-  return {by_columns(vectors), {energies.data(), energies.data() + kept}};
+  return {by_columns(vectors), {energies.data(), energies.data() + energies.size()}};
 }
 
 std::vector<HostValue> projector_onto(const std::vector<HostValue>& vectors, Index size) {

@@ -8,9 +8,10 @@
 
 namespace gridkeel::mri {
 
-/// Left singular vectors, [vector, row], with their squared singular values, largest first.
 struct SingularVectors {
+  /// The leading left ones, [vector, row].
   std::vector<HostValue> vectors;
+  /// Every squared singular value, largest first.
   std::vector<double> energies;
 };
 

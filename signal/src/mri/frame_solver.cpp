@@ -15,7 +15,9 @@
 namespace gridkeel::mri {
 namespace {
 
-constexpr double default_lambda = 0.002;
+// Undersampled Cartesian scans have small eigenvalues that hold signal; elsewhere the small ones hold noise.
+constexpr double default_cartesian_lambda = 0.001;
+constexpr double default_lambda = 0.03;
 constexpr double default_tolerance = 1e-3;
 constexpr Index default_iteration_limit = 100;
 /// Float's rounding leaves about this much in the residual. Where k-space was not measured, further steps
@@ -147,6 +149,8 @@ void FrameSolver::divide_by_sensitivity(CoilArrays& maps, Span<Value> image) con
 void FrameSolver::solve_sense(Index frame, CoilArrays& maps, const MemoryPlan& memory, Solution& solution,
                               detail::SolvedFrame* details) {
   Acquisition& a = acquisition_;
+  const double lambda =
+      options_.lambda.value_or(a.sampling->cartesian() ? default_cartesian_lambda : default_lambda);
   if (!a.kernel) a.kernel = make_toeplitz_kernel(*a.sampling, a.weights, memory);
   const bool needed_again = !memory.coil_by_coil && frame + 1 < static_cast<Index>(scan_.frames.size()) &&
                             a.serves(scan_.frames[frame + 1]);
@@ -158,7 +162,6 @@ void FrameSolver::solve_sense(Index frame, CoilArrays& maps, const MemoryPlan& m
 
   const Buffer<Value> right_side = std::exchange(solution.image, zeros<Value>(device_, scan_.matrix.count()));
   SenseOperator normal(device_, *a.kernel, maps, memory);
-  const double lambda = options_.lambda.value_or(default_lambda);
   if (lambda > 0 && a.eigenvalue_maps != maps_.generation()) {
     report_progress(frame, "scaling lambda", 0.2);
     a.eigenvalue = largest_eigenvalue(normal);

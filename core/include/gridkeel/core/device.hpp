@@ -27,7 +27,7 @@ class Allocator {
 };
 
 struct CpuOptions {
-  /// 0 takes OpenMP's default. Results do not depend on it.
+  /// 0 takes OMP_NUM_THREADS, else every core. Results do not depend on it.
   int threads = 0;
   /// The most bytes that the device's buffers may hold at once; 0 for no limit.
   Index memory_limit = 0;

@@ -72,13 +72,15 @@ struct SumAlongRows {
 struct LeadingEigenvector {
   int size;
   Index coils, first_node;
-  Span<const Value> matrices, basis, phase_reference;
+  Span<Value> matrices, spare_matrices;
+  Span<const Value> basis, phase_reference;
   Span<Value> vectors;
   Span<float> eigenvalues;
 
   GK_HD void operator()(Index node) const {
     Value vector[max_virtual_coils];
-    eigenvalues[first_node + node] = iterate(&matrices[node * size * size], vector);
+    eigenvalues[first_node + node] =
+        iterate(&matrices[node * size * size], &spare_matrices[node * size * size], vector);
     const Span<Value> result = vectors.subspan((first_node + node) * coils, coils);
     Value seen = 0;
     for (Index coil = 0; coil < coils; ++coil) {
@@ -92,36 +94,63 @@ struct LeadingEigenvector {
     for (Index coil = 0; coil < coils; ++coil) result[coil] *= rotation;
   }
 
-  GK_HD float iterate(const Value* matrix, Value* vector) const {
-    constexpr int most_steps = 60;
-    constexpr int steps_to_rule_out = 12;
-    constexpr float settled = 1e-10F;
+  /// Near the edge of the field of view a second eigenvalue comes close to 1, so the matrix is squared
+  /// between rounds of steps.
+  GK_HD float iterate(Value* matrix, Value* spare, Value* vector) const {
+    constexpr int most_rounds = 10;
+    constexpr int steps_in_round = 12;
+    constexpr float settled = 1e-11F;
     int strongest = 0;
     for (int i = 1; i < size; ++i) {
       if (matrix[i * size + i].re > matrix[strongest * size + strongest].re) strongest = i;
     }
     for (int i = 0; i < size; ++i) vector[i] = i == strongest ? 1.0F : 0.0F;
 
-    float eigenvalue = 0;
-    for (int step = 0; step < most_steps; ++step) {
-      // G is Hermitian, so its rows serve as its columns, and the inner loop runs along memory.
-      Value product[max_virtual_coils];
-      for (int i = 0; i < size; ++i) product[i] = 0;
-      for (int j = 0; j < size; ++j) {
-        for (int i = 0; i < size; ++i) product[i] += conj(matrix[j * size + i]) * vector[j];
-      }
-      float square = 0;
-      for (int i = 0; i < size; ++i) square += abs2(product[i]);
-      if (square == 0) return 0;
-      eigenvalue = std::sqrt(square);
-      float change = 0;
-      for (int i = 0; i < size; ++i) {
-        change += abs2(product[i] / eigenvalue - vector[i]);
-        vector[i] = product[i] / eigenvalue;
-      }
-      if (change < settled || (step >= steps_to_rule_out && eigenvalue < signal_threshold / 2)) break;
+    float eigenvalue = 1;
+    for (int round = 0; round < most_rounds; ++round) {
+      Step last{0, 1};
+      for (int step = 0; step < steps_in_round && last.change >= settled; ++step)
+        last = multiply(matrix, vector);
+      eigenvalue *= std::pow(last.growth, 1 / static_cast<float>(1 << round));
+      if (last.change < settled || eigenvalue < 0.75F * signal_threshold) break;
+      square(matrix, 1 / abs2(last.growth), spare);
+      Value* const squared = spare;
+      spare = matrix;
+      matrix = squared;
     }
     return eigenvalue;
+  }
+
+  struct Step {
+    float growth, change;
+  };
+
+  // The matrix is Hermitian, so its rows serve as its columns, and the inner loop runs along memory.
+  GK_HD Step multiply(const Value* matrix, Value* vector) const {
+    Value product[max_virtual_coils];
+    for (int i = 0; i < size; ++i) product[i] = 0;
+    for (int j = 0; j < size; ++j) {
+      for (int i = 0; i < size; ++i) product[i] += conj(matrix[j * size + i]) * vector[j];
+    }
+    float square = 0;
+    for (int i = 0; i < size; ++i) square += abs2(product[i]);
+    Step step{std::sqrt(square), 0};
+    for (int i = 0; i < size && square > 0; ++i) {
+      step.change += abs2(product[i] / step.growth - vector[i]);
+      vector[i] = product[i] / step.growth;
+    }
+    return step;
+  }
+
+  GK_HD void square(const Value* matrix, float factor, Value* result) const {
+    for (int row = 0; row < size; ++row) {
+      Value sums[max_virtual_coils];
+      for (int i = 0; i < size; ++i) sums[i] = 0;
+      for (int j = 0; j < size; ++j) {
+        for (int i = 0; i < size; ++i) sums[i] += matrix[row * size + j] * matrix[j * size + i];
+      }
+      for (int i = 0; i < size; ++i) result[row * size + i] = factor * sums[i];
+    }
   }
 };
 
@@ -206,11 +235,12 @@ Eigenmaps::Eigenmaps(const Device& device, const GridShape& matrix, const Espiri
   const Index useful_bytes = Index{device.backend() == Backend::cpu ? 8 : 256} << 20;
   const Index entries = kernel.virtual_coils * kernel.virtual_coils;
   const Index rows = coarse_.y() * coarse_.z();
-  const Index row_bytes = (coarse_.x() + kernel.lags.x()) * entries * Index{sizeof(Value)};
+  const Index row_bytes = (2 * coarse_.x() + kernel.lags.x()) * entries * Index{sizeof(Value)};
   const Index most_rows =
       std::clamp<Index>(std::min(useful_bytes, device.available_memory() / 2) / row_bytes, 1, rows);
   Buffer<Value> row_sums(device, most_rows * kernel.lags.x() * entries);
   Buffer<Value> matrices(device, most_rows * coarse_.x() * entries);
+  Buffer<Value> spare_matrices(device, matrices.size());
   for (Index first = 0; first < rows; first += most_rows) {
     const Index count = std::min(most_rows, rows - first);
     for_each(device, GridShape(entries, kernel.lags.x(), count),
@@ -219,7 +249,7 @@ Eigenmaps::Eigenmaps(const Device& device, const GridShape& matrix, const Espiri
              SumAlongRows{coarse_.x(), kernel.lags.x(), entries, row_sums, x_phases, matrices});
     for_each(device, count * coarse_.x(),
              LeadingEigenvector{static_cast<int>(kernel.virtual_coils), coils_, first * coarse_.x(), matrices,
-                                basis, reference, vectors_, eigenvalues_},
+                                spare_matrices, basis, reference, vectors_, eigenvalues_},
              {.grain = 32});
   }
 }

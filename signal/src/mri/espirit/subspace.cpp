@@ -1,7 +1,6 @@
 #include "mri/espirit/subspace.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "mri/coil_algebra.hpp"
 
@@ -53,6 +52,17 @@ std::vector<HostValue> patches_of(const std::vector<HostValue>& data, const Grid
   return patches;
 }
 
+/// Signal takes up to about twice `patch_size` components. Where there are many more, the median is noise,
+/// and noise reaches no further than 2.86^2 times that (Gavish and Donoho 2014).
+std::size_t count_above_noise(const std::vector<double>& energies, Index patch_size) {
+  constexpr double noise_reach = 2.86 * 2.86;
+  constexpr double surely_signal = 0.01;
+  const std::size_t median = std::max<std::size_t>(energies.size() / 2, 2 * patch_size);
+  if (median >= energies.size()) return energies.size();
+  const double threshold = std::min(noise_reach * energies[median], surely_signal * energies.front());
+  return std::count_if(energies.begin(), energies.end(), [&](double energy) { return energy >= threshold; });
+}
+
 std::vector<HostValue> sum_by_lag(const std::vector<HostValue>& projector, const GridShape& patch,
                                   const GridShape& lags, Index coils) {
   const Index size = coils * patch.count();
@@ -78,9 +88,9 @@ EspiritKernel fit_espirit_kernel(std::vector<HostValue> data, const GridShape& b
   // The decomposition's time grows as the cube of (virtual coils times patch positions), so 3-D takes fewer.
   const Index patch_length = box.rank() == 2 ? 6 : 4;
   const Index most_coils = box.rank() == 2 ? max_virtual_coils : max_virtual_coils / 2;
-  // Shares of the largest energy below which a coil component, and a patch component, count as noise.
+  // Shares of the largest energy below which a component of the coils, or of the patches, is left out.
   constexpr double coil_floor = 1e-6;
-  const double patch_floor = getenv("PF") ? atof(getenv("PF")) : 4e-4;
+  constexpr double patch_floor = 2e-4;
 
   normalise(data);
   EspiritKernel kernel{.coils = static_cast<Index>(data.size()) / box.count()};
@@ -91,8 +101,10 @@ EspiritKernel fit_espirit_kernel(std::vector<HostValue> data, const GridShape& b
   const auto patch =
       GridShape::generate(box.rank(), [&](int axis) { return std::min(patch_length, (box[axis] + 1) / 2); });
   const Index size = kernel.virtual_coils * patch.count();
-  const auto signal =
+  SingularVectors signal =
       left_singular_vectors(patches_of(to_virtual_coils(kernel, data), box, patch), size, patch_floor);
+  signal.vectors.resize(
+      std::min(signal.vectors.size(), count_above_noise(signal.energies, patch.count()) * size));
   kernel.lags = GridShape::generate(box.rank(), [&](int axis) { return 2 * patch[axis] - 1; });
   kernel.coefficients =
       sum_by_lag(projector_onto(signal.vectors, size), patch, kernel.lags, kernel.virtual_coils);
