@@ -5,6 +5,7 @@ gridkeel_add_library(
           src/fft.cpp
           src/grid_shape.cpp
           src/host_memory.cpp
+          src/repeat.cpp
           src/sort.cpp
           src/vector_ops.cu
           src/version.cpp
@@ -12,7 +13,8 @@ gridkeel_add_library(
           src/cpu/cpu_device.cpp
           src/cpu/sort.cpp
           src/cpu/thread_pool.cpp
-  CUDA_SOURCES src/cuda/cuda_device.cpp src/cuda/cufft_engine.cpp src/cuda/graph_loop.cu src/cuda/sort.cu
+  CUDA_SOURCES src/cuda/cuda_device.cpp src/cuda/cufft_engine.cpp src/cuda/graph.cpp src/cuda/kernel_image.cu
+               src/cuda/sort.cu
   PRIVATE fmt::fmt Threads::Threads
   CUDA_PRIVATE CUDA::cudart CUDA::cufft)
 

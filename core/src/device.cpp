@@ -138,18 +138,5 @@ void check_launch() { throw Unavailable(no_cuda_back_end); }
 ReductionScratch* reduction_scratch(const Device& /*device*/) { throw Unavailable(no_cuda_back_end); }
 #endif
 
-void repeat_while(const Device& device, const int* proceed, bool capturable,
-                  const std::function<void()>& step) {
-  step();
-  if (capturable && device.state().enqueue_loop(proceed, step)) return;
-  while (true) {
-    int again = 0;
-    copy_bytes(device, proceed, &again, sizeof again);
-    device.synchronize();
-    if (again == 0) return;
-    step();
-  }
-}
-
 }  // namespace detail
 }  // namespace gridkeel

@@ -34,8 +34,8 @@ class DeviceState {
   virtual void copy(const void* from, void* to, std::size_t bytes) = 0;
   virtual void zero(void* memory, std::size_t bytes) = 0;
 
-  /// Enqueues `while (*proceed) step()` to run without the host, if the back end can.
-  virtual bool enqueue_loop(const int* /*proceed*/, const std::function<void()>& /*step*/) { return false; }
+  /// A function that enqueues `work` again at little cost; empty if the back end cannot record it.
+  virtual std::function<void()> record(const std::function<void()>& /*work*/) { return {}; }
 
   const MemorySpace space;
   const Index memory_limit;

@@ -36,6 +36,7 @@ struct ChooseStep {
   CgScalars* scalars;
 
   GK_HD void operator()(double pq) const {
+    if (scalars->proceed == 0) return;
     scalars->alpha = scalars->rr / pq;
     if (pq <= 0) {
       scalars->breakdown = Status::indefinite;
@@ -50,7 +51,7 @@ template <class T>
 struct StepAndMeasure : CgKernels<T> {
   GK_HD double operator()(Index i) const {
     const CgScalars& s = *this->scalars;
-    if (s.breakdown != Status::converged) return 0;
+    if (s.proceed == 0 || s.breakdown != Status::converged) return 0;
     const T solution = this->x[i] + static_cast<RealOf<T>>(s.alpha * s.unscale) * this->p[i];
     const T residual = this->r[i] - static_cast<RealOf<T>>(s.alpha) * this->q[i];
     this->x[i] = solution;
@@ -65,6 +66,7 @@ struct DecideToProceed {
 
   GK_HD void operator()(double rr) const {
     CgScalars& s = *scalars;
+    if (s.proceed == 0) return;
     if (s.breakdown == Status::converged) {
       s.beta = rr / s.rr;
       s.rr = rr;
@@ -79,6 +81,7 @@ struct DecideToProceed {
 template <class T>
 struct TurnDirection : CgKernels<T> {
   GK_HD void operator()(Index i) const {
+    if (this->scalars->proceed == 0) return;
     this->p[i] = this->r[i] + static_cast<RealOf<T>>(this->scalars->beta) * this->p[i];
   }
 };

@@ -27,7 +27,7 @@ struct CgKernels {
 
   /// p = r = r / unscale.
   void start(const Device& device) const;
-  /// Given q = A p, steps x and r, and turns p into the next direction.
+  /// Given q = A p, steps x and r, and turns p into the next direction. Nothing once `proceed` is 0.
   void step(const Device& device) const;
 };
 

@@ -1,4 +1,4 @@
-gridkeel_add_test(core SOURCES algorithm_test.cpp launch_test.cpp memory_test.cpp kernels.cu
+gridkeel_add_test(core SOURCES algorithm_test.cpp launch_test.cpp memory_test.cpp thread_pool_test.cpp kernels.cu
                   LIBRARIES gridkeel::reference)
 target_compile_definitions(test_core PRIVATE GRIDKEEL_HAS_FFTW=$<BOOL:${GRIDKEEL_FFTW}>)
 if(GRIDKEEL_HAS_CUDA)

@@ -142,11 +142,7 @@ TEST_CASE("a capturable loop is recorded once, unless graphs are off") {
     count_step(device, 20, steps, proceed);
   });
   CHECK(download(steps).front() == 20);
-
-  int driver = 0;
-  REQUIRE(cudaDriverGetVersion(&driver) == cudaSuccess);
-  const bool graphs_have_loops = std::min(driver, CUDART_VERSION) >= 12040;
-  CHECK(calls == (graphs && graphs_have_loops ? 2 : 20));
+  CHECK(calls == (graphs ? 2 : 20));
 }
 
 TEST_CASE("Philox gives what cuRAND gives") {

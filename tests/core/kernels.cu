@@ -52,7 +52,9 @@ struct AddTo {
 struct CountStep {
   int limit;
   Span<int> steps, proceed;
-  GK_HD void operator()(Index /*i*/) const { proceed[0] = ++steps[0] < limit ? 1 : 0; }
+  GK_HD void operator()(Index /*i*/) const {
+    if (steps[0] == 0 || proceed[0] != 0) proceed[0] = ++steps[0] < limit ? 1 : 0;
+  }
 };
 
 struct DrawBits {

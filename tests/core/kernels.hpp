@@ -34,7 +34,7 @@ void mark_and_add_up(const Device& device, Span<Index> marks, Span<Index> total)
 /// The sum of the indices in [0, count), which touches no memory.
 Index sum_of_indices(const Device& device, Index count);
 
-/// ++steps[0], then proceed[0] = steps[0] < limit.
+/// ++steps[0], then proceed[0] = steps[0] < limit; nothing once that was false.
 void count_step(const Device& device, int limit, Span<int> steps, Span<int> proceed);
 
 /// bits[item] = philox(seed, first_item + item, step).

@@ -5,7 +5,8 @@
 #include <limits>
 
 #include "cuda/cuda_status.hpp"
-#include "cuda/graph_loop.hpp"
+#include "cuda/graph.hpp"
+#include "cuda/kernel_image.hpp"
 #include "device_state.hpp"
 #include "gridkeel/core/error.hpp"
 
@@ -156,9 +157,9 @@ class CudaState final : public DeviceState {
     check_cuda(cudaMemsetAsync(memory, 0, bytes, stream_), "clearing memory");
   }
 
-  bool enqueue_loop(const int* proceed, const std::function<void()>& step) override {
+  std::function<void()> record(const std::function<void()>& work) override {
     const CurrentGpu current(space.ordinal);
-    return graphs_ && enqueue_graph_loop(stream_, proceed, step);
+    return graphs_ ? record_graph(stream_, work) : nullptr;
   }
 
   ReductionScratch* scratch() const { return scratch_; }
@@ -171,6 +172,11 @@ class CudaState final : public DeviceState {
   bool graphs_;
   ReductionScratch* scratch_ = nullptr;
 };
+
+/// Whether it is left over from a kernel that failed earlier in this process.
+bool is_sticky(cudaError_t status) {
+  return status >= cudaErrorIllegalAddress && status <= cudaErrorLaunchFailure;
+}
 
 /// Throws Unavailable, with the reason, unless the GPU exists.
 void require_gpu(int ordinal) {
@@ -219,7 +225,7 @@ std::shared_ptr<DeviceState> make_cuda_state(int ordinal, const CudaOptions& opt
 
   const CurrentGpu current(ordinal);
   const cudaError_t status = probe_kernel_image();
-  if (status != cudaSuccess && status != cudaErrorMemoryAllocation) {
+  if (status != cudaSuccess && status != cudaErrorMemoryAllocation && !is_sticky(status)) {
     cudaGetLastError();
     throw Unavailable(fmt::format("{}, of compute capability {}.{}, cannot run this build: {}", name,
                                   properties.major, properties.minor, cudaGetErrorString(status)));

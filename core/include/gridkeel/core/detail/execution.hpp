@@ -27,9 +27,9 @@ class DeviceScope {
 void for_each_range(const Device& device, Index count, Index grain,
                     const std::function<void(Index, Index)>& body);
 
-/// Runs `step` once, then again for as long as *proceed, in device memory, is not zero. With `capturable`
-/// the loop is one CUDA graph where the stream and the driver allow it. `step` may allocate on its first call
-/// alone.
+/// Runs `step` once, then again for as long as *proceed, in device memory, is not zero. With `capturable` the
+/// step is replayed as a CUDA graph, several at a time. It may then allocate on its first call alone, and
+/// must change nothing that matters once *proceed is zero.
 void repeat_while(const Device& device, const int* proceed, bool capturable,
                   const std::function<void()>& step);
 
