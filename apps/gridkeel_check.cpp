@@ -78,8 +78,5 @@ ExitStatus check_all(const Options& o) {
 
 int main(int argc, char** argv) {
   using namespace gridkeel::apps;
-  return run(name, [&] {
-    const auto options = parse_options(argc, argv);
-    return options ? check_all(*options) : ExitStatus::done;
-  });
+  return run(name, argc, argv, parse_options, check_all);
 }

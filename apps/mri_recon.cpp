@@ -60,6 +60,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   line.choice("--trajectory-units", o.read.trajectory_units, units, "Whether k spans +-N/2, +-0.5 or +-pi");
   line.value("--maps", "FILE", o.read.maps, parse_text,
              "Coil maps [coil, (z,) y, x], as .npy or FILE.h5[:/dataset]");
+  line.value("--map-threshold", "T", r.maps.threshold, parse_magnitude,
+             "Where estimated maps end (default 0.8; 0 for nowhere)");
   line.value("--memory-limit", "SIZE", o.memory_limit, parse_bytes,
              "The most device memory for arrays, such as 4G");
   line.flag("--verify", o.verify, "Check the result against the CPU reference");
@@ -98,6 +100,7 @@ io::Provenance provenance(const Options& o, const Device& device, const Json& no
                          {"exact", r.exact},
                          {"nufft_tolerance", r.nufft_tolerance},
                          {"whiten", r.whiten},
+                         {"map_threshold", r.maps.threshold},
                          {"matrix", o.read.matrix ? to_json(*o.read.matrix) : Json()},
                          {"trajectory", o.read.trajectory},
                          {"trajectory_units", word_for(o.read.trajectory_units, units)},
@@ -137,6 +140,7 @@ void describe_result(Console& console, const Options& o, const mri::Reconstructi
   console["method"] = method;
   console["iterations"] = result.iterations;
   console["residual"] = result.residual;
+  console["converged"] = result.converged;
 }
 
 ExitStatus reconstruct(Options o) {
@@ -186,8 +190,5 @@ ExitStatus reconstruct(Options o) {
 
 int main(int argc, char** argv) {
   using namespace gridkeel::apps;
-  return run(name, [&] {
-    auto options = parse_options(argc, argv);
-    return options ? reconstruct(std::move(*options)) : ExitStatus::done;
-  });
+  return run(name, argc, argv, parse_options, reconstruct);
 }

@@ -94,8 +94,5 @@ ExitStatus simulate(const Options& o) {
 
 int main(int argc, char** argv) {
   using namespace gridkeel::apps;
-  return run(name, [&] {
-    const auto options = parse_options(argc, argv);
-    return options ? simulate(*options) : ExitStatus::done;
-  });
+  return run(name, argc, argv, parse_options, simulate);
 }

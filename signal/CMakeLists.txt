@@ -10,7 +10,9 @@ gridkeel_add_library(
           src/mri/density.cu
           src/mri/espirit/calibration_data.cpp
           src/mri/espirit/calibration_region.cpp
+          src/mri/espirit/coverage.cpp
           src/mri/espirit/eigenmaps.cu
+          src/mri/espirit/mask_check.cpp
           src/mri/espirit/subspace.cpp
           src/mri/frame_solver.cpp
           src/mri/largest_eigenvalue.cu

@@ -17,6 +17,15 @@ enum class ExitStatus : std::uint8_t { done = 0, not_verified = 1, bad_input = 2
 /// unfinished files and exits with 128 plus its number.
 int run(const std::string& name, const std::function<ExitStatus()>& body);
 
+/// The same for body(options). `parse` gives no options once it has answered --help or --version.
+template <class Parse, class Body>
+int run(const std::string& name, int argc, char** argv, Parse parse, Body body) {
+  return run(name, [&] {
+    auto options = parse(argc, argv);
+    return options ? body(std::move(*options)) : ExitStatus::done;
+  });
+}
+
 struct ChosenDevice {
   Device device;
   /// Why `auto` found no GPU; else empty.

@@ -47,6 +47,36 @@ double largest_difference(const Reals& a, const Reals& b) {
   return largest;
 }
 
+TEST_CASE("spokes may have an axis of their own, unless that could mean frames") {
+  const hsize_t first_axis = GENERATE(2, 3);
+  const Scratch scratch;
+  H5File(scratch.path)
+      .complexes("kspace", {first_axis, 3, 12}, ramp(static_cast<int>(first_axis) * 36))
+      .reals("trajectory", {3, 12, 2}, spokes(6));
+  const mri::Scan scan = scratch.read({}).scan;
+  CHECK(scan.frames.size() == (first_axis == 2 ? 1 : 3));
+  CHECK(scan.coils == static_cast<Index>(first_axis));
+  CHECK(scan.frames[0].samples.trajectory.size() == (first_axis == 2 ? 72 : 24));
+}
+
+TEST_CASE("a blank Cartesian slice is a frame like any other") {
+  const Scratch scratch;
+  Complexes kspace = ramp(12);
+  kspace.resize(24);
+  H5File(scratch.path).complexes("kspace", {2, 1, 3, 4}, kspace).texts("kspace", "axes", {"slice"});
+  const mri::Scan scan = scratch.read({}).scan;
+  REQUIRE(scan.frames.size() == 2);
+  CHECK(values(scan.frames[1].samples.trajectory) == Reals{0, 0});
+  CHECK(values(scan.frames[1].samples.kspace) == Complexes(1));
+}
+
+TEST_CASE("an odd stack without a stated matrix draws a warning") {
+  const Reals stack{7.5, 0.5, -2, 0.5, 7.5, 2};
+  CHECK_THAT(read_places(stack, {}, {}, 3).warnings.at(0),
+             ContainsSubstring("5 planes along z and the matrix 4"));
+  CHECK(read_places(stack, {16, 16, 5}, {}, 3).warnings.empty());
+}
+
 TEST_CASE("a scan is read alike however its numbers are stored") {
   const Form form = GENERATE(Form{}, Form{.part = H5T_IEEE_F64LE}, Form{.part = H5T_IEEE_F32BE},
                              Form{.compressed = true}, Form{.real_name = "real", .imaginary_name = "imag"});

@@ -1,4 +1,5 @@
-#include "gridkeel/core/error.hpp"
+#include <algorithm>
+
 #include "gridkeel/signal/mri/reconstruct.hpp"
 #include "gridkeel/signal/mri/simulate.hpp"
 #include "problems.hpp"
@@ -112,8 +113,10 @@ TEST_CASE("frames that are too sparse alone pool their samples for maps") {
   for (const Index frame : {0, 1}) {
     CHECK(relative_error(magnitudes(images.slice(frame * truth.size(), truth.size())), expected) <= 0.05);
   }
-  scan.axes[0].name = "slice";
-  CHECK_THROWS_AS(mri::reconstruct(device, scan), InvalidArgument);
+  for (const char* other : {"slice", "contrast", "slices"}) {
+    scan.axes[0].name = other;
+    CHECK_THROWS_WITH(mri::reconstruct(device, scan), ContainsSubstring("frame 0: there are no coil maps"));
+  }
 }
 
 TEST_CASE("the echoes of a slice keep their phase difference") {
@@ -144,4 +147,88 @@ TEST_CASE("gridding without any way to maps is the root sum of squares, and says
   }
   CHECK(relative_error(result.images.values, expected) <= 1e-5);
   CHECK_THAT(result.warnings.at(0), ContainsSubstring("root sum of squares"));
+}
+
+namespace {
+
+/// A one-frame scan with each sample changed by `change(kx, ky, value)`, which may also move it or drop it.
+template <class Change>
+mri::Scan changed(const mri::Scan& scan, Change change) {
+  const mri::Samples& all = scan.frames[0].samples;
+  const Index count = all.kspace.size() / scan.coils;
+  std::vector<double> trajectory;
+  Values kspace;
+  for (Index i = 0; i < all.kspace.size(); ++i) {
+    double x = all.trajectory[2 * (i % count)];
+    double y = all.trajectory[2 * (i % count) + 1];
+    std::complex<float> value = all.kspace[i];
+    if (!change(x, y, value)) continue;
+    kspace.push_back(value);
+    if (i < count) trajectory.insert(trajectory.end(), {x, y});
+  }
+  return {scan.matrix, scan.coils, {{{trajectory, kspace}}}};
+}
+
+/// Against the same samples with the true maps.
+double cost_of_estimating(const Device& device, mri::Scan scan, const mri::Scan& with_maps) {
+  const auto estimated = magnitudes(mri::reconstruct(device, scan).images.values);
+  scan.frames[0].maps = with_maps.frames[0].maps;
+  return relative_error(estimated, magnitudes(mri::reconstruct(device, scan).images.values));
+}
+
+}  // namespace
+
+TEST_CASE("maps survive an echo off the centre, a zeroed sample and a cut-off echo") {
+  const auto device = GENERATE(all_devices());
+  const mri::Scan full = cartesian_phantom(device).scan;
+  const auto late_echo = [](double& x, double&, auto&) { return (x += 12) < 24; };
+  const auto one_gap = [](double x, double y, auto&) { return x != 1 || y != 2; };
+  const auto no_dc = [](double x, double y, auto&) { return x != 0 || y != 0; };
+  const auto half_echo = [](double x, double, auto&) { return x >= -2; };
+  CHECK(cost_of_estimating(device, changed(full, late_echo), full) <= 0.06);
+  CHECK(cost_of_estimating(device, changed(full, one_gap), full) <= 0.06);
+  CHECK(cost_of_estimating(device, changed(full, no_dc), full) <= 0.06);
+  CHECK(cost_of_estimating(device, changed(full, half_echo), full) <= 0.2);
+}
+
+TEST_CASE("k-space that is not centred draws a warning") {
+  const Device device = Device::cpu();
+  const auto from_corner = [](double& x, double& y, auto&) {
+    x += x < 0 ? 24 : -24;
+    y += y < 0 ? 24 : -24;
+    return true;
+  };
+  const auto result = mri::reconstruct(device, changed(cartesian_phantom(device).scan, from_corner));
+  CHECK_THAT(result.warnings.at(0), ContainsSubstring("is k-space centred?"));
+}
+
+TEST_CASE("samples of weight 0 do not enter the maps") {
+  const auto device = GENERATE(all_devices());
+  const auto simulation = mri::simulate(device, {.matrix = {40, 40}, .coils = 4, .noise = 0.005});
+  mri::Scan scan = simulation.scan;
+  mri::Frame& frame = scan.frames[0];
+  const Index count = frame.samples.kspace.size() / scan.coils;
+  constexpr Index spoiled = Index{3} * 80;
+  Values kspace = scaled(frame.samples.kspace, 1);
+  const Values junk = scaled(random_values(spoiled, 1), 1e3);
+  std::copy(junk.begin(), junk.end(), kspace.begin());
+  std::vector<float> weights(count, 1);
+  std::fill_n(weights.begin(), spoiled, 0);
+  frame.samples.kspace = kspace;
+  frame.weights = weights;
+  CHECK(worst_agreement(mri::estimate_maps(device, scan), simulation) >= 0.998);
+}
+
+TEST_CASE("a threshold of 0 masks nothing, and a slice of noise is no error") {
+  const auto device = GENERATE(all_devices());
+  mri::Scan scan = cartesian_phantom(device).scan;
+  const auto maps = mri::estimate_maps(device, scan, 0, {.threshold = 0});
+  std::vector<double> power(scan.matrix.count());
+  for (Index i = 0; i < maps.size(); ++i) power[i % scan.matrix.count()] += std::norm(maps[i]);
+  CHECK(relative_error(power, std::vector<double>(power.size(), 1)) <= 1e-5);
+
+  scan.frames[0].maps = {};
+  scan.frames[0].samples.kspace = random_values(scan.frames[0].samples.kspace.size(), 1);
+  const auto image = magnitudes(mri::reconstruct(device, scan).images.values);
+  CHECK(*std::min_element(image.begin(), image.end()) > 0);
 }

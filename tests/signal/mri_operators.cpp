@@ -70,8 +70,11 @@ TEST_CASE("radial density weights are each sample's area") {
 
 TEST_CASE("density weights add up to the share of k-space that is covered", "[large]") {
   const auto device = GENERATE(fast_devices());
-  const auto matrix = GENERATE(GridShape(64, 48), GridShape(24, 24, 20));
+  const auto matrix =
+      GENERATE(GridShape(64, 48), GridShape(24, 24, 20), GridShape(32, 32, 2), GridShape(32, 32, 3));
   const auto sampling = GENERATE(mri::Sampling::radial, mri::Sampling::spiral);
+  if (matrix.z() < 4 && matrix.rank() == 3 && sampling == mri::Sampling::radial)
+    return;  // Thin ones are stacks.
   const auto scan = mri::simulate(device, {.matrix = matrix, .coils = 1, .sampling = sampling}).scan;
   const auto weights =
       download(mri::density_weights(device, matrix, upload(device, scan.frames[0].samples.trajectory)));

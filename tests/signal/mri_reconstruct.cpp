@@ -86,6 +86,10 @@ TEST_CASE("lambda is relative to the largest eigenvalue of the weighted operator
   };
   const auto result = mri::reconstruct(device, scan, {.tolerance = 1e-5, .lambda = 0.1});
   CHECK(result.residual <= 1e-5);
+  CHECK(result.converged);
+  const auto cut_short = mri::reconstruct(device, scan, {.iterations = 2, .tolerance = 1e-5});
+  CHECK_FALSE(cut_short.converged);
+  CHECK_THAT(cut_short.warnings.at(0), ContainsSubstring("used all 2 iterations"));
   CHECK(relative_error(result.images.values,
                        reference::conjugate_gradient(regularised, adjoint_of_data(model, scan), 40)) <= 0.02);
 }

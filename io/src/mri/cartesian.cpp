@@ -63,7 +63,9 @@ std::vector<mri::Frame> list_measured_samples(const HostArray<std::complex<float
   ArrayPool<float> kept_weights;
   for (Index i = 0; i < std::ssize(frames); ++i) {
     const auto values = kspace.slice(i * coils * cells, coils * cells);
-    const std::vector<Index> measured = measured_cells(values, cells);
+    std::vector<Index> measured = measured_cells(values, cells);
+    // A blank frame keeps the sample at k = 0, since a frame needs one.
+    if (measured.empty()) measured = {grid.offset(grid.x() / 2, grid.y() / 2, grid.z() / 2)};
     frames[i].samples = {trajectories.share(coordinates_of(measured, grid)),
                          keep_cells(values, cells, measured)};
     if (!weights.empty()) frames[i].weights = kept_weights.share(keep_cells(weights[i], cells, measured));

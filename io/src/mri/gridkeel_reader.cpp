@@ -87,8 +87,21 @@ class Reader {
     if (one_frame || spokes * shape.back() == kspace_.from_end(1)) join_axes(trajectory, 2, kept);
   }
 
+  /// /kspace as [coil, spoke, sample] beside /trajectory as [spoke, sample, axis], where that cannot be
+  /// frames.
+  bool has_spoke_axis(const StoredArray& trajectory) const {
+    return kspace_.rank() == 3 && !kspace_.axis_names && !trajectory.axis_names && kspace_.from_end(2) > 1 &&
+           kspace_.from_end(3) != kspace_.from_end(2) &&
+           sample_shape(trajectory) == Shape{kspace_.from_end(2), kspace_.from_end(1)};
+  }
+
   void read_listed_samples(StoredArray stored) {
-    if (source_.trajectory) join_spokes(stored);
+    if (source_.trajectory) {
+      join_spokes(stored);
+    } else if (has_spoke_axis(stored)) {
+      join_axes(stored, 2, item_rank_of(stored) - 1);
+      join_axes(kspace_, 2, 0);
+    }
     const Index samples = kspace_.from_end(1);
     if (const Index listed = sample_shape(stored).back(); listed != samples) {
       refuse("{} has {} but /kspace has {} per coil", stored.name, counted(listed, "sample"), samples);
@@ -153,12 +166,13 @@ class Reader {
     scan_.frames = list_measured_samples(read_complex(kspace_), scan_.coils, grid, weights);
 
     Index measured = 0;
-    for (std::size_t i = 0; i < scan_.frames.size(); ++i) {
-      if (scan_.frames[i].samples.kspace.empty()) {
-        refuse("/kspace is zero everywhere{}", scan_.frames.size() > 1 ? fmt::format(" in frame {}", i) : "");
-      }
-      measured += scan_.frames[i].samples.kspace.size();
+    bool blank = true;
+    for (const mri::Frame& frame : scan_.frames) {
+      measured += frame.samples.kspace.size();
+      blank = blank && std::all_of(frame.samples.kspace.begin(), frame.samples.kspace.end(),
+                                   [](std::complex<float> value) { return value == 0.0F; });
     }
+    if (blank) refuse("/kspace is zero everywhere");
     file_.notes.push_back(fmt::format("Cartesian k-space, {:.3g}% of it measured",
                                       100.0 * static_cast<double>(measured) /
                                           static_cast<double>(element_count(kspace_.shape, kspace_.name))));

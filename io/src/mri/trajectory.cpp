@@ -154,12 +154,25 @@ class Interpreter {
     return units;
   }
 
+  /// On a grid of N, k = N/2 and k = -N/2 are one plane, so an odd stack would lose a slice.
+  void warn_of_folded_planes() {
+    for (int axis = 0; axis < extent_.columns; ++axis) {
+      const double span = extent_.highest[axis] - extent_.lowest[axis];
+      if (!extent_.whole[axis] || span != static_cast<double>((*matrix_)[axis])) continue;
+      file_.warnings.push_back(
+          fmt::format("the trajectory has {0:g} planes along {1} and the matrix {2}; if it should have "
+                      "{0:g}, give --matrix",
+                      span + 1, "xyz"[axis], (*matrix_)[axis]));
+    }
+  }
+
   void infer_matrix(TrajectoryUnits units) {
     const char* source = "the trajectory's reach";
     if (extent_.reach() == 0)
       refuse("{} is zero everywhere and no matrix is stated; give --matrix", coordinates_.name);
     if (units == TrajectoryUnits::cycles) {
       matrix_ = matrix_around(extent_);
+      warn_of_folded_planes();
     } else if (const auto length = spoke_length(coordinates_)) {
       matrix_ = checked_matrix(std::vector<double>(extent_.columns, static_cast<double>(*length)),
                                "the matrix that a spoke spans");

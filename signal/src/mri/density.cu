@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "gridkeel/core/launch.cuh"
@@ -34,7 +35,12 @@ Buffer<float> density_weights(const Device& device, const GridShape& matrix, Spa
   constexpr int width = 4;
   constexpr double oversampling = 1.5;
   constexpr int iterations = 20;
-  const signal::NufftDesign design{{width, oversampling}, signal::oversampled_grid(matrix, oversampling)};
+  // No FFT follows, so the grid keeps that ratio even on a thin axis.
+  const auto cells = GridShape::generate(matrix.rank(), [&](int axis) {
+    return std::max<Index>(static_cast<Index>(std::ceil(oversampling * static_cast<double>(matrix[axis]))),
+                           width);
+  });
+  const signal::NufftDesign design{{width, oversampling}, cells};
   Buffer<Value> grid(device, design.grid.count());
   signal::Gridder<float> gridder(device, matrix, design, trajectory);
   Buffer<Value> weights(device, samples);

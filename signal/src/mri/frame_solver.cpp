@@ -56,7 +56,7 @@ FrameSolver::FrameSolver(Device device, const Scan& scan, const ReconstructOptio
       options_(options),
       remarks_(remarks),
       whitening_(choose_whitening(scan, options, remarks)),
-      maps_(device_, scan, whitening_, remarks) {}
+      maps_(device_, scan, whitening_, options.maps.threshold, remarks) {}
 
 void FrameSolver::release() {
   acquisition_ = {};
@@ -75,7 +75,7 @@ FrameSolver::Solution FrameSolver::solve(Index frame, const MemoryPlan& memory,
   if (blank) {
     remarks_.warn("a frame's samples are all zero, and so is its image");
   } else if (maps == nullptr) {
-    if (options_.method != Method::gridding) MapSource::refuse_missing_centre();
+    if (options_.method != Method::gridding) maps_.refuse_missing_centre(frame);
     remarks_.warn("the centre of k-space gives no coil maps, so coils were combined by root sum of squares");
   }
 
@@ -173,6 +173,13 @@ void FrameSolver::solve_sense(Index frame, CoilArrays& maps, const MemoryPlan& m
   solution.report = solvers::cg(device_, normal, right_side, solution.image, cg_options(frame));
   if (solution.report.status == solvers::Status::indefinite) {
     remarks_.warn("CG stopped early, where k-space was not measured and only rounding is left; raise lambda");
+  }
+  const bool counts_steps = options_.iterations && !options_.tolerance;
+  solution.converged =
+      solution.report.converged() || (counts_steps && solution.report.status != solvers::Status::indefinite);
+  if (!counts_steps && solution.report.status == solvers::Status::iteration_limit) {
+    remarks_.warn(
+        fmt::format("CG used all {} iterations before it reached its tolerance", solution.report.iterations));
   }
   if (details != nullptr) {
     Buffer<Value> residual(device_, right_side.size());

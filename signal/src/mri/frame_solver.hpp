@@ -17,6 +17,7 @@ class FrameSolver {
   struct Solution {
     Buffer<Value> image;
     solvers::Report report{solvers::Status::converged};
+    bool converged = true;
   };
 
   /// If `details` is given, fills it too.

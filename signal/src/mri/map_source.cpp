@@ -7,17 +7,30 @@
 
 #include "gridkeel/core/error.hpp"
 #include "mri/espirit/calibration_data.hpp"
-#include "mri/espirit/eigenmaps.hpp"
+#include "mri/espirit/mask_check.hpp"
 
 namespace gridkeel::mri {
 
-MapSource::MapSource(Device device, const Scan& scan, HostValues whitening, Remarks& remarks)
-    : device_(std::move(device)), scan_(scan), whitening_(std::move(whitening)), remarks_(remarks) {}
+MapSource::MapSource(Device device, const Scan& scan, HostValues whitening, double threshold,
+                     Remarks& remarks)
+    : device_(std::move(device)),
+      scan_(scan),
+      whitening_(std::move(whitening)),
+      threshold_(threshold),
+      remarks_(remarks),
+      finder_(scan) {
+  if (!(threshold >= 0 && threshold < 1)) {
+    throw InvalidArgument(
+        fmt::format("the maps' threshold is {:g}, and must be from 0 to below 1", threshold));
+  }
+}
 
-void MapSource::refuse_missing_centre() {
+void MapSource::refuse_missing_centre(Index frame) const {
   throw InvalidArgument(
-      "there are no coil maps, and the centre of k-space is not fully sampled, so they cannot be estimated; "
-      "supply maps, or use gridding");
+      fmt::format("{}there are no coil maps, and the centre of k-space is not fully sampled, so they cannot "
+                  "be estimated; "
+                  "supply maps, or use gridding",
+                  scan_.frames.size() > 1 ? fmt::format("frame {}: ", frame) : ""));
 }
 
 CoilArrays* MapSource::maps_for(Index frame, const MemoryPlan& memory) {
@@ -34,35 +47,53 @@ CoilArrays* MapSource::maps_for(Index frame, const MemoryPlan& memory) {
 }
 
 CoilArrays* MapSource::estimate(Index frame, const MemoryPlan& memory) {
-  const auto region = find_calibration_region(scan_, frame);
+  const auto region = finder_.find(frame);
   if (!region) return nullptr;
   Key key;
-  for (const Samples& source : region->sources) key.push_back(source.kspace.data());
+  for (const auto& [samples, weights] : region->sources) {
+    key.insert(key.end(), {samples.kspace.data(), samples.trajectory.data(), weights.data()});
+  }
   if (holds(std::move(key))) return &*maps_;
 
   const HostValues data = whitened(calibration_data(device_, scan_, *region, memory));
   if (std::all_of(data.begin(), data.end(), [](HostValue value) { return value == HostValue{}; }))
     return nullptr;
-  const EspiritKernel kernel = fit_espirit_kernel({data.begin(), data.end()}, region->box.shape);
+  const std::vector<HostValue> nodes(data.begin(), data.end());
+  // A low floor keeps dim tissue, but a fit to the nodes has errors of its own.
+  const EspiritKernel kernel = fit_espirit_kernel(nodes, region->box.shape, region->cartesian ? 1e-5 : 2e-4);
   const Eigenmaps eigenmaps(device_, scan_.matrix, kernel, phase_reference(frame, kernel));
-  if (!eigenmaps.found_signal()) return nullptr;
-  if (!std::exchange(described_, true)) {
-    remarks_.note(fmt::format("coil maps: estimated by ESPIRiT from the central {} of k-space{}",
-                              to_string(region->box.shape),
-                              region->sources.size() > 2 ? ", pooled over frames" : ""));
-  }
-  if (region->sparse)
-    remarks_.warn("the centre of k-space is thinly sampled, so the estimated maps may be poor");
+  describe(*region);
 
+  constexpr double tolerable_loss = 0.01;
+  const double loss = share_of_signal_masked(device_, nodes, region->box.shape, eigenmaps, threshold_);
+  if (loss <= tolerable_loss) return keep(eigenmaps, threshold_, memory);
+  remarks_.warn(
+      "the estimated maps do not explain all of the signal, so they were not masked, and may be poor");
+  return keep(eigenmaps, 0, memory);
+}
+
+void MapSource::describe(const CalibrationRegion& region) {
+  if (!std::exchange(described_, true)) {
+    remarks_.note(fmt::format("coil maps: estimated by ESPIRiT from the central {} of k-space",
+                              to_string(region.box.shape)));
+  }
+  if (region.pooled)
+    remarks_.note("coil maps: pooled over the frames of a slice, as one frame has too few samples");
+  if (region.sparse)
+    remarks_.warn("the centre of k-space is thinly sampled, so the estimated maps may be poor");
+  if (region.far_from_centre) remarks_.warn("the strongest sample lies far from k = 0; is k-space centred?");
+}
+
+CoilArrays* MapSource::keep(const Eigenmaps& eigenmaps, double threshold, const MemoryPlan& memory) {
   const Index voxels = scan_.matrix.count();
   Buffer<Value> evaluated(device_, memory.coil_by_coil ? voxels : scan_.coils * voxels);
   if (!memory.coil_by_coil) {
-    eigenmaps.evaluate(0, evaluated);
+    eigenmaps.evaluate(0, threshold, evaluated);
     return &maps_.emplace(CoilArrays::own(device_, std::move(evaluated), scan_.coils));
   }
   std::vector<HostValue> maps(scan_.coils * voxels);
   for (Index coil = 0; coil < scan_.coils; ++coil) {
-    eigenmaps.evaluate(coil, evaluated);
+    eigenmaps.evaluate(coil, threshold, evaluated);
     download(device_, evaluated, std::span(maps).subspan(coil * voxels, voxels));
   }
   keep(std::move(maps), memory);

@@ -5,7 +5,7 @@
 
 #include "mri/coil_arrays.hpp"
 #include "mri/espirit/calibration_region.hpp"
-#include "mri/espirit/subspace.hpp"
+#include "mri/espirit/eigenmaps.hpp"
 #include "mri/memory_plan.hpp"
 #include "mri/remarks.hpp"
 
@@ -15,8 +15,8 @@ namespace gridkeel::mri {
 /// for the frames that share them.
 class MapSource {
  public:
-  /// `whitening` is the matrix that k-space is mixed with, or empty.
-  MapSource(Device device, const Scan& scan, HostValues whitening, Remarks& remarks);
+  /// `whitening` is the matrix that k-space is mixed with, or empty. `threshold` is as in MapOptions.
+  MapSource(Device device, const Scan& scan, HostValues whitening, double threshold, Remarks& remarks);
 
   /// Valid until the next call. Null if the frame has none and the centre of k-space cannot give them.
   CoilArrays* maps_for(Index frame, const MemoryPlan& memory);
@@ -26,13 +26,15 @@ class MapSource {
   Index generation() const { return generation_; }
   void release();
 
-  [[noreturn]] static void refuse_missing_centre();
+  [[noreturn]] void refuse_missing_centre(Index frame) const;
 
  private:
-  using Key = std::vector<const HostValue*>;
+  using Key = std::vector<const void*>;
 
   /// Whether the maps held were made from these arrays. If not, drops them.
   bool holds(Key key);
+  CoilArrays* keep(const Eigenmaps& eigenmaps, double threshold, const MemoryPlan& memory);
+  void describe(const CalibrationRegion& region);
   void keep(const HostValues& maps, const MemoryPlan& memory);
   HostValues whitened(const HostValues& values) const;
   const std::vector<HostValue>& phase_reference(Index frame, const EspiritKernel& kernel);
@@ -40,7 +42,9 @@ class MapSource {
   Device device_;
   const Scan& scan_;
   HostValues whitening_;
+  double threshold_;
   Remarks& remarks_;
+  CalibrationFinder finder_;
   Key key_;
   std::optional<CoilArrays> maps_;
   Index generation_ = 0;

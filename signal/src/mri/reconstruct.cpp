@@ -18,7 +18,9 @@ void check_options(const ReconstructOptions& options) {
     }
   };
   check_not_negative(options.lambda.value_or(0), "lambda");
-  check_not_negative(options.tolerance.value_or(0), "the tolerance");
+  if (const double tolerance = options.tolerance.value_or(0); !(tolerance >= 0 && tolerance < 1)) {
+    throw InvalidArgument(fmt::format("the tolerance is {:g}, and must be from 0 to below 1", tolerance));
+  }
   if (options.iterations.value_or(1) < 1) {
     throw InvalidArgument(
         fmt::format("the number of iterations is {}, and must be 1 or more", *options.iterations));
@@ -94,17 +96,18 @@ Reconstruction reconstruct(const Device& device, const Scan& scan, const Reconst
   return detail::reconstruct_observed(device, scan, options, {});
 }
 
-HostArray<std::complex<float>> estimate_maps(const Device& device, const Scan& scan, Index frame) {
+HostArray<std::complex<float>> estimate_maps(const Device& device, const Scan& scan, Index frame,
+                                             const MapOptions& options) {
   validate(scan);
   if (frame < 0 || frame >= static_cast<Index>(scan.frames.size())) {
     throw InvalidArgument(fmt::format("there is no frame {}: the scan has {}", frame, scan.frames.size()));
   }
   Remarks remarks;
-  MapSource source(device, scan, {}, remarks);
+  MapSource source(device, scan, {}, options.threshold, remarks);
   MemoryPlan memory;
   const CoilArrays* maps =
       within_memory(memory, [&] { return source.estimate(frame, memory); }, [&] { source.release(); });
-  if (maps == nullptr) MapSource::refuse_missing_centre();
+  if (maps == nullptr) source.refuse_missing_centre(frame);
   return maps->to_host();
 }
 
@@ -135,6 +138,7 @@ mri::Reconstruction reconstruct_observed(const Device& device, const mri::Scan& 
                      std::span(images).subspan(frame * crop.count(), crop.count()));
     result.iterations = std::max(result.iterations, solution.report.iterations);
     result.residual = std::max(result.residual, solution.report.residual);
+    result.converged = result.converged && solution.converged;
     if (observer) observer(details);
   }
   if (memory.coil_by_coil)

@@ -92,8 +92,7 @@ void check_options(const NufftOptions& options) {
   }
 }
 
-}  // namespace
-
+/// Fast to transform, and at least as wide as any window.
 GridShape oversampled_grid(const GridShape& image, double oversampling) {
   constexpr Index longest_axis = Index{1} << 28;  // Cells along an axis are ints.
   return GridShape::generate(image.rank(), [&](int axis) {
@@ -104,6 +103,8 @@ GridShape oversampled_grid(const GridShape& image, double oversampling) {
     return next_fast_length(std::max<Index>(length, WindowPolynomials<double>::max_width));
   });
 }
+
+}  // namespace
 
 template <class T>
 NufftDesign design_nufft(const GridShape& image, Index points, const NufftOptions& options) {

@@ -11,9 +11,6 @@ struct NufftDesign {
   GridShape grid;
 };
 
-/// The fine grid for an image: fast to transform, and at least as wide as any window.
-GridShape oversampled_grid(const GridShape& image, double oversampling);
-
 /// The cheapest window and grid that meet the tolerance in T. Throws InvalidArgument if there are none.
 template <class T>
 NufftDesign design_nufft(const GridShape& image, Index points, const NufftOptions& options);

@@ -12,20 +12,21 @@ namespace {
 
 /// The samples of all sources whose coordinates `accept(k, axis)` passes.
 template <class Accept>
-Samples select_samples(const std::vector<Samples>& sources, int rank, Index coils, Accept accept) {
+Samples select_samples(const std::vector<CalibrationSource>& sources, int rank, Index coils, Accept accept) {
   struct Pick {
     const HostValue* first_coil;
     Index coil_stride;
   };
   std::vector<double> trajectory;
   std::vector<Pick> picks;
-  for (const Samples& source : sources) {
+  for (const CalibrationSource& candidate : sources) {
+    const Samples& source = candidate.samples;
     const Index count = source.trajectory.size() / rank;
     for (Index sample = 0; sample < count; ++sample) {
       const double* k = &source.trajectory[sample * rank];
       int axis = 0;
       while (axis < rank && accept(k[axis], axis)) ++axis;
-      if (axis < rank) continue;
+      if (axis < rank || !candidate.uses(sample)) continue;
       trajectory.insert(trajectory.end(), k, k + rank);
       picks.push_back({&source.kspace[sample], count});
     }

@@ -1,33 +1,41 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <vector>
+#include <map>
 
-#include "gridkeel/signal/mri/scan.hpp"
+#include "mri/espirit/coverage.hpp"
 
 namespace gridkeel::mri {
 
-/// A box of k-space nodes around the centre.
-struct NodeBox {
-  std::array<Index, 3> first{};  ///< The k of its first node.
-  GridShape shape;
-};
-
 /// The samples that maps are estimated from, and the part of k-space that they fill.
 struct CalibrationRegion {
-  std::vector<Samples> sources;
+  std::vector<CalibrationSource> sources;
   NodeBox box;
   bool cartesian = false;
   /// The samples leave gaps in the box, which a fit has to bridge.
   bool sparse = false;
+  /// The samples come from several frames.
+  bool pooled = false;
+  /// The strongest sample lies nearer to the edge of k-space than to its centre.
+  bool far_from_centre = false;
 };
 
-/// Which slice a frame belongs to. The frames of one slice see the same coils.
+/// Names a frame's slice: the first frame that differs from it only along axes that show the same coils.
 Index slice_of(const Scan& scan, Index frame);
 
-/// The first of these that fills a box of a good size, else the one that fills the largest: the frame's
-/// calibration samples, all its samples, then the same pooled over its slice. Nothing if none will do.
-std::optional<CalibrationRegion> find_calibration_region(const Scan& scan, Index frame);
+class CalibrationFinder {
+ public:
+  explicit CalibrationFinder(const Scan& scan) : scan_(scan) {}
+
+  /// From the frame's own samples if they fill a large enough box, else from those of all frames that differ
+  /// from it only in time. Nothing if neither will do.
+  std::optional<CalibrationRegion> find(Index frame);
+
+ private:
+  std::optional<CalibrationRegion> find_among(const std::vector<Index>& frames) const;
+  const std::optional<CalibrationRegion>& find_pooled(Index frame);
+
+  const Scan& scan_;
+  std::map<Index, std::optional<CalibrationRegion>> pooled_;  ///< By the first frame of the series.
+};
 
 }  // namespace gridkeel::mri

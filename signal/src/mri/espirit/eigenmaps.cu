@@ -1,14 +1,10 @@
 #include <algorithm>
 
 #include "gridkeel/core/launch.cuh"
-#include "gridkeel/core/vector_ops.hpp"
 #include "mri/espirit/eigenmaps.hpp"
 
 namespace gridkeel::mri {
 namespace {
-
-/// Below this eigenvalue a voxel holds no signal, and its maps are zero.
-constexpr float signal_threshold = 0.8F;
 
 /// Voxels from one coarse node to the next. The first and last nodes lie on the first and last voxels.
 GK_HD double node_spacing(const GridShape& matrix, const GridShape& coarse, int axis) {
@@ -97,6 +93,7 @@ struct LeadingEigenvector {
   /// Near the edge of the field of view a second eigenvalue comes close to 1, so the matrix is squared
   /// between rounds of steps.
   GK_HD float iterate(Value* matrix, Value* spare, Value* vector) const {
+    constexpr float without_signal = 0.6F;
     constexpr int most_rounds = 10;
     constexpr int steps_in_round = 12;
     constexpr float settled = 1e-11F;
@@ -112,7 +109,7 @@ struct LeadingEigenvector {
       for (int step = 0; step < steps_in_round && last.change >= settled; ++step)
         last = multiply(matrix, vector);
       eigenvalue *= std::pow(last.growth, 1 / static_cast<float>(1 << round));
-      if (last.change < settled || eigenvalue < 0.75F * signal_threshold) break;
+      if (last.change < settled || eigenvalue < without_signal) break;
       square(matrix, 1 / abs2(last.growth), spare);
       Value* const squared = spare;
       spare = matrix;
@@ -159,6 +156,7 @@ struct InterpolateMaps {
   static constexpr int corners = 8;
   GridShape matrix, coarse;
   Index coils, first_coil;
+  float threshold;
   Span<const Value> vectors;
   Span<const float> eigenvalues;
   Span<Value> maps;
@@ -203,7 +201,7 @@ struct InterpolateMaps {
   GK_HD void operator()(Index x, Index y, Index z) const {
     const Cell cell = cell_around(x, y, z);
     float square = 0;
-    if (blend(cell, eigenvalues, 1, 0) >= signal_threshold) {
+    if (blend(cell, eigenvalues, 1, 0) >= threshold) {
       for (Index coil = 0; coil < coils; ++coil) square += abs2(blend(cell, vectors, coils, coil));
     }
     Index coil = first_coil;
@@ -254,13 +252,10 @@ Eigenmaps::Eigenmaps(const Device& device, const GridShape& matrix, const Espiri
   }
 }
 
-bool Eigenmaps::found_signal() const {
-  return detail::VectorOps<float>::largest_part(device_, eigenvalues_) >= signal_threshold;
-}
-
-void Eigenmaps::evaluate(Index first_coil, Span<Value> maps) const {
+void Eigenmaps::evaluate(Index first_coil, double threshold, Span<Value> maps) const {
   for_each(device_, matrix_,
-           InterpolateMaps{matrix_, coarse_, coils_, first_coil, vectors_, eigenvalues_, maps},
+           InterpolateMaps{matrix_, coarse_, coils_, first_coil, static_cast<float>(threshold), vectors_,
+                           eigenvalues_, maps},
            {.grain = 1024});
 }
 

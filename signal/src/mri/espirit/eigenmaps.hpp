@@ -15,10 +15,12 @@ class Eigenmaps {
   Eigenmaps(const Device& device, const GridShape& matrix, const EspiritKernel& kernel,
             const std::vector<HostValue>& phase_reference);
 
-  /// Whether the eigenvalue anywhere says that there is signal.
-  bool found_signal() const;
-  /// Fills `maps` with whole coils from `first_coil`.
-  void evaluate(Index first_coil, Span<Value> maps) const;
+  const GridShape& coarse_grid() const { return coarse_; }
+  /// On the coarse grid. They are near 1 where there is signal.
+  std::vector<float> eigenvalues() const { return download(eigenvalues_); }
+  /// Fills `maps` with whole coils from `first_coil`, and with zeros where the eigenvalue is below
+  /// `threshold`.
+  void evaluate(Index first_coil, double threshold, Span<Value> maps) const;
 
  private:
   Device device_;

@@ -1,6 +1,7 @@
 #include "mri/espirit/subspace.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "mri/coil_algebra.hpp"
 
@@ -34,19 +35,45 @@ std::vector<HostValue> to_virtual_coils(const EspiritKernel& kernel, const std::
   return projected;
 }
 
-/// [(coil, position in the patch), place of the patch in the box].
+/// The offsets in the box of a patch's positions, when it lies at the box's corner.
+std::vector<Index> offsets_in(const GridShape& box, const GridShape& patch) {
+  std::vector<Index> offsets(patch.count());
+  for (Index i = 0; i < patch.count(); ++i) {
+    const Position p(patch, i);
+    offsets[i] = box.offset(p.x, p.y, p.z);
+  }
+  return offsets;
+}
+
+/// The corners of the patches that fit in the box and hold no gap (a node that is zero in every coil). If
+/// that leaves none, of all that fit.
+std::vector<Index> patch_corners(const std::vector<HostValue>& data, const GridShape& box,
+                                 const GridShape& patch) {
+  std::vector<bool> measured(box.count());
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    if (data[i] != HostValue{}) measured[i % measured.size()] = true;
+  }
+  const auto all =
+      offsets_in(box, GridShape::generate(box.rank(), [&](int a) { return box[a] - patch[a] + 1; }));
+  const auto positions = offsets_in(box, patch);
+  std::vector<Index> whole;
+  std::copy_if(all.begin(), all.end(), std::back_inserter(whole), [&](Index corner) {
+    return std::all_of(positions.begin(), positions.end(),
+                       [&](Index position) { return measured[corner + position]; });
+  });
+  return whole.empty() ? all : whole;
+}
+
+/// [(coil, position in the patch), patch].
 std::vector<HostValue> patches_of(const std::vector<HostValue>& data, const GridShape& box,
                                   const GridShape& patch) {
-  const auto places = GridShape::generate(box.rank(), [&](int axis) { return box[axis] - patch[axis] + 1; });
-  const Index coils = static_cast<Index>(data.size()) / box.count();
+  const std::vector<Index> corners = patch_corners(data, box, patch);
+  const std::vector<Index> positions = offsets_in(box, patch);
   std::vector<HostValue> patches;
-  patches.reserve(coils * patch.count() * places.count());
-  for (Index row = 0; row < coils * patch.count(); ++row) {
-    const Position p(patch, row % patch.count());
-    for (Index place = 0; place < places.count(); ++place) {
-      const Position r(places, place);
-      patches.push_back(
-          data[row / patch.count() * box.count() + box.offset(r.x + p.x, r.y + p.y, r.z + p.z)]);
+  patches.reserve(data.size() / box.count() * positions.size() * corners.size());
+  for (Index coil_start = 0; coil_start < std::ssize(data); coil_start += box.count()) {
+    for (const Index position : positions) {
+      for (const Index corner : corners) patches.push_back(data[coil_start + corner + position]);
     }
   }
   return patches;
@@ -56,10 +83,12 @@ std::vector<HostValue> patches_of(const std::vector<HostValue>& data, const Grid
 /// and noise reaches no further than 2.86^2 times that (Gavish and Donoho 2014).
 std::size_t count_above_noise(const std::vector<double>& energies, Index patch_size) {
   constexpr double noise_reach = 2.86 * 2.86;
-  constexpr double surely_signal = 0.01;
+  constexpr double surely_signal = 2e-3;
+  constexpr double usual_noise = 5e-4;
   const std::size_t median = std::max<std::size_t>(energies.size() / 2, 2 * patch_size);
-  if (median >= energies.size()) return energies.size();
-  const double threshold = std::min(noise_reach * energies[median], surely_signal * energies.front());
+  const double threshold = median < energies.size()
+                               ? std::min(noise_reach * energies[median], surely_signal * energies.front())
+                               : usual_noise * energies.front();
   return std::count_if(energies.begin(), energies.end(), [&](double energy) { return energy >= threshold; });
 }
 
@@ -84,13 +113,11 @@ std::vector<HostValue> sum_by_lag(const std::vector<HostValue>& projector, const
 
 }  // namespace
 
-EspiritKernel fit_espirit_kernel(std::vector<HostValue> data, const GridShape& box) {
+EspiritKernel fit_espirit_kernel(std::vector<HostValue> data, const GridShape& box, double patch_floor) {
   // The decomposition's time grows as the cube of (virtual coils times patch positions), so 3-D takes fewer.
   const Index patch_length = box.rank() == 2 ? 6 : 4;
   const Index most_coils = box.rank() == 2 ? max_virtual_coils : max_virtual_coils / 2;
-  // Shares of the largest energy below which a component of the coils, or of the patches, is left out.
-  constexpr double coil_floor = 1e-6;
-  constexpr double patch_floor = 2e-4;
+  constexpr double coil_floor = 1e-6;  // The share of the largest energy below which a component is rounding.
 
   normalise(data);
   EspiritKernel kernel{.coils = static_cast<Index>(data.size()) / box.count()};

@@ -27,7 +27,8 @@ struct EspiritKernel {
   std::vector<HostValue> coefficients;
 };
 
-/// `data` is [coil, z, y, x] over `box`, and not all zero.
-EspiritKernel fit_espirit_kernel(std::vector<HostValue> data, const GridShape& box);
+/// `data` is [coil, z, y, x] over `box`, and not all zero. Components of its patches count as signal if they
+/// rise above its noise, and above `patch_floor` times the largest energy.
+EspiritKernel fit_espirit_kernel(std::vector<HostValue> data, const GridShape& box, double patch_floor);
 
 }  // namespace gridkeel::mri

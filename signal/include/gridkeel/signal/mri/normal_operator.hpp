@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "gridkeel/core/complex.hpp"
+#include "gridkeel/core/buffer.hpp"
 #include "gridkeel/core/grid_shape.hpp"
 #include "gridkeel/core/linear_operator.hpp"
 
@@ -25,6 +25,8 @@ class NormalOperator : public LinearOperator<Complex<float>> {
   /// `maps` is [coil, z, y, x] and must outlive the operator; the trajectory and the weights need not.
   NormalOperator(const Device& device, const GridShape& matrix, Span<const double> trajectory,
                  Span<const Complex<float>> maps, const NormalOperatorOptions& options = {});
+  NormalOperator(const Device&, const GridShape&, Span<const double>, Buffer<Complex<float>>&& temporary_maps,
+                 const NormalOperatorOptions& = {}) = delete;
   NormalOperator(NormalOperator&&) noexcept;
   NormalOperator& operator=(NormalOperator&&) noexcept;
   ~NormalOperator() override;

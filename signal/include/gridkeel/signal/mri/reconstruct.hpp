@@ -30,6 +30,12 @@ struct Progress {
   double fraction = 0;     ///< Of the whole scan, roughly.
 };
 
+struct MapOptions {
+  /// Estimated maps are zero where ESPIRiT's eigenvalue is below this, which keeps noise out of the
+  /// background. 0 masks nothing, for tissue that is far dimmer than the rest.
+  double threshold = 0.8;
+};
+
 struct ReconstructOptions {
   Method method = Method::sense;
   /// Given without a tolerance, exactly this many steps (fewer only if float is solved to its last digits).
@@ -44,6 +50,7 @@ struct ReconstructOptions {
   /// Decorrelates the coils if the scan has noise records.
   bool whiten = true;
   double nufft_tolerance = 1e-4;
+  MapOptions maps;
   /// An exception from it ends the reconstruction.
   std::function<void(const Progress&)> on_progress;
 };
@@ -53,6 +60,8 @@ struct Reconstruction {
   /// The most that any frame took, and the largest relative residual; 0 for a method that does not iterate.
   Index iterations = 0;
   double residual = 0;
+  /// False if CG ended above its tolerance in some frame. Taking a set number of steps counts as true.
+  bool converged = true;
   /// What was decided, and what may be wrong: a line each, for people.
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
@@ -64,6 +73,7 @@ Reconstruction reconstruct(const Device& device, const Scan& scan, const Reconst
 
 /// ESPIRiT coil maps [coil, z, y, x] for a frame, from its samples as they are. Their root sum of squares is
 /// 1 where there is signal and 0 elsewhere. Throws InvalidArgument if the centre of k-space was not measured.
-HostArray<std::complex<float>> estimate_maps(const Device& device, const Scan& scan, Index frame = 0);
+HostArray<std::complex<float>> estimate_maps(const Device& device, const Scan& scan, Index frame = 0,
+                                             const MapOptions& options = {});
 
 }  // namespace gridkeel::mri

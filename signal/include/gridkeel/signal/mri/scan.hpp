@@ -39,7 +39,8 @@ struct Frame {
   Samples calibration;
 };
 
-/// An axis over frames: "slice", "frame", "contrast", "phase", "repetition" or "set".
+/// An axis over frames: "slice", "frame", "contrast", "phase", "repetition" or "set". Maps may be pooled
+/// along "frame", "phase" and "repetition"; any other name counts as "slice" does.
 struct Axis {
   std::string name;
   Index size = 1;
