@@ -70,9 +70,9 @@ Measurement measure_sense(const Device& device, const ScanSize& size) {
 Measurement measure_fhd(const Device& device, const GridShape& matrix, Index samples) {
   std::mt19937_64 random(6);
   std::uniform_real_distribution<double> uniform(-0.5, 0.5);
-  std::vector<double> points;
+  std::vector<double> points(3 * samples);
   for (Index i = 0; i < 3 * samples; ++i)
-    points.push_back(uniform(random) * static_cast<double>(matrix[static_cast<int>(i % 3)]));
+    points[i] = uniform(random) * static_cast<double>(matrix[static_cast<int>(i % 3)]);
   const Buffer<double> device_points = upload(device, points);
   const Buffer<Value> values = random_values(device, samples, 7);
   Buffer<Value> image(device, matrix.count());
