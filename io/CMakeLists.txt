@@ -33,5 +33,5 @@ gridkeel_add_library(
           src/mri/ismrmrd/plan.cpp
           src/mri/ismrmrd/reader.cpp
           src/mri/ismrmrd/records.cpp
-  PUBLIC gridkeel::core gridkeel::signal
+  PUBLIC gridkeel::core gridkeel::signal gridkeel::sparse
   PRIVATE fmt::fmt HDF5::HDF5 PNG::PNG pugixml::pugixml ZLIB::ZLIB)

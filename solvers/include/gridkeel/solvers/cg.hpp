@@ -1,6 +1,10 @@
 #pragma once
 
+// Conjugate gradients on A x = b, for a Hermitian positive definite A in float, double or their Complex
+// types. A preconditioner is an operator near the inverse of A, and Hermitian positive definite too.
+
 #include <functional>
+#include <memory>
 #include <optional>
 #include <type_traits>
 
@@ -24,12 +28,41 @@ struct CgOptions {
   std::optional<Index> max_iterations;
   /// Called after each iteration; false stops the solve. It costs a wait for the device each time.
   std::function<bool(const Progress&)> on_iteration;
+  /// Whether to fill Report::history, which costs no such waits.
+  bool history = false;
 };
 
-/// Solves A x = b by conjugate gradients, starting from x, for a Hermitian positive definite A in float,
-/// double or their Complex types. It holds three more vectors, and waits for the result.
+/// Three work vectors and a recorded iteration, for many solves with one operator. The operators must outlive
+/// the plan, and stay where they are; a sparse::Matrix may take new values between solves.
+template <class T>
+class CgPlan {
+ public:
+  explicit CgPlan(const LinearOperator<T>& a);
+  CgPlan(const LinearOperator<T>& a, const LinearOperator<T>& preconditioner);
+  explicit CgPlan(const LinearOperator<T>&&) = delete;
+  CgPlan(const LinearOperator<T>&&, const LinearOperator<T>&) = delete;
+  CgPlan(const LinearOperator<T>&, const LinearOperator<T>&&) = delete;
+  CgPlan(CgPlan&&) noexcept;
+  CgPlan& operator=(CgPlan&&) noexcept;
+  ~CgPlan();
+
+  /// Starts from x, and waits for the result. Throws InvalidArgument for a sparse::Matrix that is not
+  /// Hermitian.
+  Report solve(Span<const T> b, Span<T> x, const CgOptions& options = {});
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// One solve, as CgPlan::solve.
 template <class T>
 Report cg(const Device& device, const LinearOperator<T>& a, std::type_identity_t<Span<const T>> b,
           std::type_identity_t<Span<T>> x, const CgOptions& options = {});
+
+template <class T>
+Report cg(const Device& device, const LinearOperator<T>& a, const LinearOperator<T>& preconditioner,
+          std::type_identity_t<Span<const T>> b, std::type_identity_t<Span<T>> x,
+          const CgOptions& options = {});
 
 }  // namespace gridkeel::solvers
