@@ -15,25 +15,33 @@ double real_dot(const Vector& a, const Vector& b) {
 }  // namespace
 
 Vector conjugate_gradient(const std::function<Vector(const Vector&)>& apply, const Vector& b, int steps) {
+  return conjugate_gradient(apply, [](const Vector& r) { return r; }, b, steps);
+}
+
+Vector conjugate_gradient(const std::function<Vector(const Vector&)>& apply,
+                          const std::function<Vector(const Vector&)>& precondition, const Vector& b,
+                          int steps) {
   if (steps < 0) throw std::invalid_argument("reference: CG cannot take " + std::to_string(steps) + " steps");
   Vector x(b.size());
   Vector r = b;
-  Vector p = b;
-  double r_dot_r = real_dot(r, r);
-  for (int step = 0; step < steps && r_dot_r != 0; ++step) {
+  Vector p(b.size());
+  double r_dot_z = 0;
+  for (int step = 0; step < steps; ++step) {
+    const Vector z = precondition(r);
+    require_size("the preconditioner's result", z.size(), b.size());
+    const double previous = r_dot_z;
+    r_dot_z = real_dot(r, z);
+    if (r_dot_z == 0) break;
+    const double beta = step == 0 ? 0 : r_dot_z / previous;
+    for (std::size_t i = 0; i < b.size(); ++i) p[i] = z[i] + beta * p[i];
+
     const Vector q = apply(p);
     require_size("the operator's result", q.size(), b.size());
-
-    const double alpha = r_dot_r / real_dot(p, q);
+    const double alpha = r_dot_z / real_dot(p, q);
     for (std::size_t i = 0; i < b.size(); ++i) {
       x[i] += alpha * p[i];
       r[i] -= alpha * q[i];
     }
-
-    const double previous = r_dot_r;
-    r_dot_r = real_dot(r, r);
-    const double beta = r_dot_r / previous;
-    for (std::size_t i = 0; i < b.size(); ++i) p[i] = r[i] + beta * p[i];
   }
   return x;
 }

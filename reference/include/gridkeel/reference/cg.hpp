@@ -10,4 +10,9 @@ namespace gridkeel::reference {
 /// definite A given as `apply`. Stops early only when the residual is zero.
 Vector conjugate_gradient(const std::function<Vector(const Vector&)>& apply, const Vector& b, int steps);
 
+/// The same with a Hermitian positive definite preconditioner, near the inverse of A.
+Vector conjugate_gradient(const std::function<Vector(const Vector&)>& apply,
+                          const std::function<Vector(const Vector&)>& precondition, const Vector& b,
+                          int steps);
+
 }  // namespace gridkeel::reference
