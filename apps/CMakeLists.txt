@@ -1,16 +1,24 @@
-add_library(app_support STATIC common/app.cpp common/command_line.cpp common/console.cpp)
+add_library(app_support STATIC common/app.cpp common/columns.cpp common/command_line.cpp common/console.cpp
+                               plot/axis.cpp plot/line_plot.cpp plot/svg_text.cpp)
 target_include_directories(app_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(app_support PUBLIC gridkeel::io gridkeel::reference fmt::fmt nlohmann_json::nlohmann_json
                                   PRIVATE CLI11::CLI11 Threads::Threads)
 # Parsing and printing gain nothing from the optimiser but compile time.
 target_compile_options(app_support PRIVATE -O1)
 
-add_library(app_verify STATIC verify/mri.cpp)
-target_link_libraries(app_verify PUBLIC app_support gridkeel::signal)
+add_library(app_verify STATIC verify/mri.cpp verify/sparse.cpp)
+target_link_libraries(app_verify PUBLIC app_support gridkeel::signal gridkeel::sparse)
+
+add_library(app_sparse STATIC sparse/cg_messages.cpp sparse/cg_options.cpp sparse/convergence_plot.cpp
+                              sparse/matrix_input.cpp sparse/search_table.cpp)
+target_link_libraries(app_sparse PUBLIC app_verify gridkeel::solvers)
 
 gridkeel_add_app(mri_recon SOURCES mri_recon.cpp LIBRARIES app_verify)
 gridkeel_add_app(mri_simulate SOURCES mri_simulate.cpp LIBRARIES app_verify)
+gridkeel_add_app(sparse_multiply SOURCES sparse_multiply.cpp LIBRARIES app_sparse)
+gridkeel_add_app(cg_solve SOURCES cg_solve.cpp LIBRARIES app_sparse)
+gridkeel_add_app(graph_bfs SOURCES graph_bfs.cpp LIBRARIES app_sparse)
 gridkeel_add_app(
   gridkeel_check
-  SOURCES gridkeel_check.cpp checks/core.cpp checks/signal.cpp checks/solvers.cpp
-  LIBRARIES app_support gridkeel::signal gridkeel::solvers)
+  SOURCES gridkeel_check.cpp checks/core.cpp checks/signal.cpp checks/solvers.cpp checks/sparse.cpp
+  LIBRARIES app_verify gridkeel::solvers)

@@ -46,12 +46,11 @@ double measure(const Check& check, const Device& device, std::uint64_t seed, Con
 ExitStatus check_all(const Options& o) {
   Console console(name, o.common);
   const ChosenDevice chosen = open_device(o.common.device);
-  console.say("device: " + chosen.describe());
-  console["device"] = chosen.device.name();
+  console.describe_device(chosen);
   int passed = 0;
   int failed = 0;
   double worst_share = 0;
-  for (const auto& checks : {core_checks(), solver_checks(), signal_checks()}) {
+  for (const auto& checks : {core_checks(), solver_checks(), sparse_checks(chosen.device), signal_checks()}) {
     for (const Check& check : checks) {
       const double error = measure(check, chosen.device, o.seed, console);
       const bool within = error <= check.threshold;

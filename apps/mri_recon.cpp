@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "common/console.hpp"
 #include "gridkeel/io/mri.hpp"
 #include "verify/mri.hpp"
+#include "verify/worse.hpp"
 
 namespace gridkeel::apps {
 namespace {
@@ -123,7 +123,6 @@ void describe_scan(Console& console, const std::string& path, const io::ScanFile
   console["coils"] = scan.coils;
   console["samples"] = samples;
   console["frames"] = scan.frames.size();
-  console["notes"] = console["warnings"] = Json::array();
   for (const std::string& line : file.notes) console.note(line);
   for (const std::string& line : file.warnings) console.warn(line);
 }
@@ -149,8 +148,7 @@ ExitStatus reconstruct(Options o) {
   const io::ScanFile file = io::read_scan(o.scan, o.read);
   const ChosenDevice chosen = opening.get();
   describe_scan(console, o.scan, file);
-  console.say("device: " + chosen.describe());
-  console["device"] = chosen.device.name();
+  console.describe_device(chosen);
 
   if (console.shows_progress()) {
     o.reconstruct.on_progress = [&](const mri::Progress& progress) {
@@ -159,27 +157,19 @@ ExitStatus reconstruct(Options o) {
   }
   double verify_error = 0;
   const detail::FrameObserver verify = [&](const detail::SolvedFrame& frame) {
-    const double error = verify_frame(frame, file.scan, o.reconstruct.method, o.seed);
-    verify_error = std::isnan(error) ? error : std::max(verify_error, error);
+    verify_error = worse(verify_error, verify_frame(frame, file.scan, o.reconstruct.method, o.seed));
   };
-  mri::Reconstruction result;
-  try {
-    result =
-        detail::reconstruct_observed(chosen.device, file.scan, o.reconstruct, o.verify ? verify : nullptr);
-  } catch (const InvalidArgument& error) {
-    throw InvalidArgument(o.scan + ": " + error.what());
-  }
+  const mri::Reconstruction result = naming_file(o.scan, [&] {
+    return detail::reconstruct_observed(chosen.device, file.scan, o.reconstruct, o.verify ? verify : nullptr);
+  });
   describe_result(console, o, result);
   const ExitStatus status =
       o.verify ? console.verdict(verify_error, verify_threshold(o.reconstruct.method)) : ExitStatus::done;
 
-  std::string written;
   for (const std::string& output : o.outputs) {
     io::write_images(output, result.images, provenance(o, chosen.device, console["notes"]));
-    written += (written.empty() ? "" : " and ") + output;
   }
-  console.say(fmt::format("wrote {} after {:.2f} s", written, console.seconds()));
-  console["outputs"] = o.outputs;
+  console.describe_outputs(o.outputs);
   console["peak_device_bytes"] = chosen.device.peak_memory();
   console.finish();
   return status;

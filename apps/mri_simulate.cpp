@@ -68,7 +68,7 @@ ExitStatus simulate(const Options& o) {
   mri::Simulation simulation = mri::simulate(chosen.device, o.simulate);
   mri::Scan& scan = simulation.scan;
   const Index samples = scan.frames.front().samples.kspace.size() / scan.coils;
-  console.say("device: " + chosen.describe());
+  console.describe_device(chosen);
   console.say(fmt::format("{} scan: matrix {}, {} coil{}, {} samples",
                           word_for(o.simulate.sampling, samplings), to_string(scan.matrix), scan.coils,
                           scan.coils == 1 ? "" : "s", samples));
@@ -79,12 +79,10 @@ ExitStatus simulate(const Options& o) {
 
   if (!o.with_maps) scan.frames.front().maps = {};
   io::write_scan(o.output, scan, {provenance(o.simulate), simulation.true_image});
-  console.say(fmt::format("wrote {} after {:.2f} s", o.output, console.seconds()));
-  console["device"] = chosen.device.name();
+  console.describe_outputs({o.output});
   console["matrix"] = to_json(scan.matrix);
   console["coils"] = scan.coils;
   console["samples"] = samples;
-  console["outputs"] = Json::array({o.output});
   console.finish();
   return status;
 }

@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-apps=(mri_recon mri_simulate gridkeel_check)
+apps=(mri_recon mri_simulate sparse_multiply cg_solve graph_bfs gridkeel_check)
 scan=data/phantom_radial.h5
 
 scripts/install-packages.sh build
@@ -31,3 +31,4 @@ problem=$(cache_entry build GRIDKEEL_CUDA_PROBLEM)
 [[ data.h5 -ef $scan ]] || echo "data.h5 was here already, and is left as it was."
 echo "The picture is $PWD/$(basename "$scan" .h5)_recon.png"
 echo "Next, in $PWD: apps/mri_recon data.h5"
+echo "Or a sparse solve: apps/cg_solve data/plate.mtx"

@@ -23,6 +23,8 @@ struct Check {
 
 std::vector<Check> core_checks();
 std::vector<Check> solver_checks();
+/// On a GPU they include cuSPARSE.
+std::vector<Check> sparse_checks(const Device& device);
 std::vector<Check> signal_checks();
 
 template <class T>

@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "gridkeel/core/error.hpp"
-#include "gridkeel/io/output.hpp"
+#include "common/command_line.hpp"
+#include "gridkeel/io/array.hpp"
 
 namespace gridkeel::apps {
 namespace {
@@ -96,5 +96,18 @@ void check_output(const std::filesystem::path& output, const std::vector<std::st
         fmt::format("{}: the folder {} cannot be written to", output.string(), folder.string()));
   }
 }
+
+void check_array_output(const std::string& output, const std::vector<std::string>& inputs) {
+  if (!io::can_write_array(output)) {
+    throw InvalidArgument(fmt::format("{}: the extension must be {}", output, array_extensions));
+  }
+  check_output(output, inputs);
+}
+
+std::string stem_of(const std::filesystem::path& input) {
+  return extension_of(input) == ".gz" ? input.stem().stem() : input.stem();
+}
+
+std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension()); }
 
 }  // namespace gridkeel::apps

@@ -8,10 +8,17 @@
 #include <vector>
 
 #include "gridkeel/core/device.hpp"
+#include "gridkeel/core/error.hpp"
 
 namespace gridkeel::apps {
 
-enum class ExitStatus : std::uint8_t { done = 0, not_verified = 1, bad_input = 2, failure = 3 };
+enum class ExitStatus : std::uint8_t {
+  done = 0,
+  not_converged = 1,
+  not_verified = 1,
+  bad_input = 2,
+  failure = 3
+};
 
 /// Runs an app's body. An exception becomes one line on stderr and its exit status; a signal removes
 /// unfinished files and exits with 128 plus its number.
@@ -24,6 +31,18 @@ int run(const std::string& name, int argc, char** argv, Parse parse, Body body) 
     auto options = parse(argc, argv);
     return options ? body(std::move(*options)) : ExitStatus::done;
   });
+}
+
+/// Gives work(), and puts the file's name before a library's complaint about what was read from it.
+template <class Work>
+auto naming_file(const std::string& path, Work work) {
+  try {
+    return work();
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(path + ": " + error.what());
+  } catch (const OutOfMemory& error) {
+    throw OutOfMemory(path + ": " + error.what());
+  }
 }
 
 struct ChosenDevice {
@@ -41,5 +60,14 @@ std::future<ChosenDevice> start_opening_device(const std::string& choice, Index 
 
 /// Fails now, before the work, if `output` is an input or cannot be written. An input may be "file:/dataset".
 void check_output(const std::filesystem::path& output, const std::vector<std::string>& inputs = {});
+
+constexpr const char* array_extensions = ".npy, .h5, .csv, .tsv, .txt or .mtx";
+/// The same, and fails if no array can be written with its extension.
+void check_array_output(const std::string& output, const std::vector<std::string>& inputs);
+
+/// What default outputs are named after: "a" for "folder/a.mtx" and for "a.mtx.gz".
+std::string stem_of(const std::filesystem::path& input);
+/// With its dot, in lower case.
+std::string extension_of(const std::filesystem::path& path);
 
 }  // namespace gridkeel::apps

@@ -28,11 +28,6 @@ std::optional<T> whole_text_as(std::string_view text) {
   return text.empty() ? number : std::nullopt;
 }
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 std::string parse_device(const std::string& text) {
   const bool numbered = text.starts_with("cuda:") && whole_text_as<int>(text.substr(5)).value_or(-1) >= 0;
   if (text != "auto" && text != "cpu" && text != "cuda" && !numbered) {
@@ -98,6 +93,11 @@ void CommandLine::refuse(const std::string& text, const std::string& expected) {
   throw InvalidArgument("'" + text + "' is not " + expected);
 }
 
+std::string lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
 std::string parse_text(const std::string& text) {
   if (text.empty()) throw InvalidArgument("the value is empty");
   return text;
@@ -107,6 +107,12 @@ Index parse_count(const std::string& text) {
   const Index count = whole_text_as<Index>(text).value_or(0);
   if (count < 1) CommandLine::refuse(text, "a whole number of 1 or more");
   return count;
+}
+
+std::int64_t parse_integer(const std::string& text) {
+  const auto number = whole_text_as<std::int64_t>(text);
+  if (!number) CommandLine::refuse(text, "a whole number of at most 63 bits");
+  return *number;
 }
 
 std::uint64_t parse_seed(const std::string& text) {

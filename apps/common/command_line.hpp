@@ -83,10 +83,13 @@ std::string word_for(T value, const CommandLine::Choices<T>& choices) {
   return "";
 }
 
+std::string lower_case(std::string text);
+
 // Parsers for option values. Each reads all of the text, whatever the locale.
 std::string parse_text(const std::string& text);
 /// 1 or more.
 Index parse_count(const std::string& text);
+std::int64_t parse_integer(const std::string& text);
 std::uint64_t parse_seed(const std::string& text);
 /// Finite, and 0 or more.
 double parse_magnitude(const std::string& text);

@@ -16,6 +16,11 @@ Json to_json(const GridShape& shape) {
   return sizes;
 }
 
+std::string counted(Index count, const std::string& noun, const std::string& plural) {
+  if (count == 1) return "1 " + noun;
+  return fmt::format("{} {}", count, plural.empty() ? noun + "s" : plural);
+}
+
 Console::Console(std::string name, CommonOptions options)
     : name_(std::move(name)), options_(std::move(options)), terminal_(isatty(STDERR_FILENO) != 0) {}
 
@@ -35,8 +40,24 @@ void Console::note(const std::string& line) {
 
 void Console::warn(const std::string& line) {
   result_["warnings"].push_back(line);
+  complain("warning: " + line);
+}
+
+void Console::complain(const std::string& line) {
   clear_progress();
-  fmt::print(stderr, "{}: warning: {}\n", name_, line);
+  fmt::print(stderr, "{}: {}\n", name_, line);
+}
+
+void Console::describe_device(const ChosenDevice& chosen) {
+  say("device: " + chosen.describe());
+  result_["device"] = chosen.device.name();
+}
+
+void Console::describe_outputs(const std::vector<std::string>& outputs) {
+  std::string written;
+  for (const std::string& output : outputs) written += (written.empty() ? "" : " and ") + output;
+  say(fmt::format("wrote {} after {:.2f} s", written, seconds()));
+  result_["outputs"] = outputs;
 }
 
 void Console::progress(std::string_view stage, double fraction) {
@@ -61,9 +82,7 @@ ExitStatus Console::verdict(double error, double threshold) {
     say(fmt::format("verified: {:.1e} from the CPU reference, within {:g}", error, threshold));
     return ExitStatus::done;
   }
-  clear_progress();
-  fmt::print(stderr, "{}: verification failed: {:.1e} from the CPU reference, above {:g}\n", name_, error,
-             threshold);
+  complain(fmt::format("verification failed: {:.1e} from the CPU reference, above {:g}", error, threshold));
   return ExitStatus::not_verified;
 }
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/app.hpp"
 #include "common/command_line.hpp"
@@ -16,6 +17,8 @@ using Json = nlohmann::ordered_json;
 std::string to_text(const Json& json);
 /// [x, y] or [x, y, z].
 Json to_json(const GridShape& shape);
+/// "1 row", "2 rows". The plural is the noun and an s, unless it is given.
+std::string counted(Index count, const std::string& noun, const std::string& plural = "");
 
 /// An app's output: a summary or one JSON object on stdout; warnings and progress on stderr.
 class Console {
@@ -30,6 +33,11 @@ class Console {
   /// A line of the summary that JSON keeps too, under "notes".
   void note(const std::string& line);
   void warn(const std::string& line);
+  /// Why the exit status will be 1.
+  void complain(const std::string& line);
+  /// Each is a line of the summary, and the key "device" or "outputs".
+  void describe_device(const ChosenDevice& chosen);
+  void describe_outputs(const std::vector<std::string>& outputs);
   Json& operator[](const std::string& key) { return result_[key]; }
 
   bool shows_progress() const { return terminal_ && !options_.quiet; }
@@ -49,7 +57,7 @@ class Console {
 
   std::string name_;
   CommonOptions options_;
-  Json result_ = Json::object();
+  Json result_ = {{"notes", Json::array()}, {"warnings", Json::array()}};
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_drawn_ = start_;
   bool terminal_;

@@ -1,0 +1,35 @@
+#include "sparse/matrix_input.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gridkeel/core/detail/memory.hpp"
+#include "gridkeel/core/error.hpp"
+
+namespace gridkeel::apps {
+
+void require_plausible_size(const std::string& path, const sparse::Triplets& matrix) {
+  if (std::max(matrix.rows, matrix.columns) - matrix.size() <= max_empty_rows) return;
+  throw InvalidArgument(fmt::format(
+      "{}: the size line claims {} by {} for {}, but at most {} rows or columns may be empty", path,
+      matrix.rows, matrix.columns, counted(matrix.size(), "entry", "entries"), max_empty_rows));
+}
+
+void require_host_memory(const std::string& path, double bytes) {
+  const auto available = static_cast<double>(detail::available_host_memory());
+  if (bytes <= available) return;
+  throw OutOfMemory(fmt::format("{}: this would take about {} of host memory, and {} is available", path,
+                                detail::describe_bytes(bytes), detail::describe_bytes(available)));
+}
+
+void describe_matrix(Console& console, const std::string& path, const sparse::Triplets& matrix,
+                     Index nonzeros) {
+  console.say(fmt::format("{}: {} by {}, {}, {}", path, matrix.rows, matrix.columns,
+                          matrix.is_complex() ? "complex" : "real", counted(nonzeros, "nonzero")));
+  console["rows"] = matrix.rows;
+  console["columns"] = matrix.columns;
+  console["nonzeros"] = nonzeros;
+}
+
+}  // namespace gridkeel::apps
