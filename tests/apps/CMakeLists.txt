@@ -1,5 +1,16 @@
 gridkeel_add_test(
   apps
-  SOURCES command_line.cpp mri_bad_input.cpp mri_peers.cpp mri_public_scans.cpp program.cpp stored.cpp
-  LIBRARIES gridkeel::io gridkeel::reference HDF5::HDF5 nlohmann_json::nlohmann_json)
-add_dependencies(test_apps gridkeel_check mri_recon mri_simulate)
+  SOURCES cg_solve.cpp
+          command_line.cpp
+          graph_bfs.cpp
+          mri_bad_input.cpp
+          mri_peers.cpp
+          mri_public_scans.cpp
+          plot.cpp
+          program.cpp
+          sparse_apps.cpp
+          sparse_files.cpp
+          sparse_multiply.cpp
+          stored.cpp
+  LIBRARIES app_sparse gridkeel::io gridkeel::reference HDF5::HDF5 nlohmann_json::nlohmann_json pugixml::pugixml)
+add_dependencies(test_apps cg_solve graph_bfs gridkeel_check mri_recon mri_simulate sparse_multiply)

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <fstream>
 
 #include "program.hpp"
@@ -8,18 +7,9 @@ using namespace gridkeel::testing;
 
 namespace {
 
-/// Exit 2, one line with the file's name and the cause, and nothing written.
 void check_refused(const Workspace& here, const std::string& scan, const std::string& cause,
                    const Words& options = {}) {
-  const Words before = here.files();
-  Words command{"mri_recon", scan};
-  command.insert(command.end(), options.begin(), options.end());
-  const Outcome outcome = here.run(command);
-  CHECK(outcome.status == 2);
-  CHECK(outcome.out.empty());
-  CHECK_THAT(outcome.err, ContainsSubstring(scan) && ContainsSubstring(cause));
-  CHECK(std::count(outcome.err.begin(), outcome.err.end(), '\n') == 1);
-  CHECK(here.files() == before);
+  here.check_refused(with({"mri_recon", scan}, options), {scan, cause});
 }
 
 }  // namespace

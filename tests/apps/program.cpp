@@ -11,11 +11,10 @@
 #include <sstream>
 
 namespace gridkeel::testing {
-namespace {
 
 namespace fs = std::filesystem;
 
-/// An app lies in the build tree's apps folder, or beside the tests when both were copied elsewhere.
+// An app lies in the build tree's apps folder, or beside the tests when both were copied elsewhere.
 std::string locate(const std::string& name) {
   const fs::path tests = fs::read_symlink("/proc/self/exe").parent_path();
   for (const fs::path& candidate : {tests / "../apps" / name, tests / name}) {
@@ -24,13 +23,15 @@ std::string locate(const std::string& name) {
   return name;
 }
 
-}  // namespace
-
 Words Workspace::files() const {
   Words names;
   for (const auto& entry : fs::directory_iterator(folder_.path())) names.push_back(entry.path().filename());
   std::sort(names.begin(), names.end());
   return names;
+}
+
+void Workspace::write(const std::string& name, const std::string& contents) const {
+  std::ofstream(folder_ / name, std::ios::binary) << contents;
 }
 
 pid_t Workspace::start(const Words& command) const {
@@ -80,12 +81,28 @@ Outcome Workspace::succeed(const Words& command) const {
   return outcome;
 }
 
+void Workspace::check_refused(const Words& command, const Words& parts) const {
+  const Words before = files();
+  const Outcome outcome = run(command);
+  CAPTURE(command);
+  CHECK(outcome.status == 2);
+  CHECK(outcome.out.empty());
+  for (const std::string& part : parts) CHECK_THAT(outcome.err, ContainsSubstring(part));
+  CHECK(std::count(outcome.err.begin(), outcome.err.end(), '\n') == 1);
+  CHECK(files() == before);
+}
+
 mri::Images Workspace::reconstruct(const Device& device, const std::string& scan,
                                    const Words& options) const {
   Words command{"mri_recon", scan, "--device", option_for(device), "-o", "image.h5"};
   command.insert(command.end(), options.begin(), options.end());
   succeed(command);
   return io::read_images(folder_ / "image.h5");
+}
+
+Words with(Words command, const Words& more) {
+  command.insert(command.end(), more.begin(), more.end());
+  return command;
 }
 
 std::string option_for(const Device& device) { return device.backend() == Backend::cuda ? "cuda" : "cpu"; }

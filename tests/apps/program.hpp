@@ -29,6 +29,8 @@ class Workspace {
   /// The names in the folder, hidden ones too, sorted.
   Words files() const;
 
+  void write(const std::string& name, const std::string& contents) const;
+
   pid_t start(const Words& command) const;
   /// Whether the program last started has written to stdout or stderr.
   bool has_printed() const;
@@ -36,6 +38,8 @@ class Workspace {
   Outcome run(const Words& command) const { return finish(start(command)); }
   /// Requires exit status 0.
   Outcome succeed(const Words& command) const;
+  /// Checks for exit status 2, one line on stderr that holds each of `parts`, and nothing else written.
+  void check_refused(const Words& command, const Words& parts) const;
 
   /// Runs mri_recon on `device`, and reads what it wrote.
   mri::Images reconstruct(const Device& device, const std::string& scan, const Words& options = {}) const;
@@ -44,8 +48,14 @@ class Workspace {
   TemporaryFolder folder_, streams_;
 };
 
+/// `command`, then `more`.
+Words with(Words command, const Words& more);
+
 /// The value of --device for it.
 std::string option_for(const Device& device);
+
+/// Where an app lies; for any other program, its name.
+std::string locate(const std::string& name);
 
 std::string contents_of(const std::filesystem::path& path);
 
