@@ -2,13 +2,33 @@
 cmake_minimum_required(VERSION 3.22)
 project(gridkeel_consumer LANGUAGES CXX)
 
-find_package(gridkeel 0.1 REQUIRED COMPONENTS core solvers signal io reference)
+find_package(gridkeel 0.1 REQUIRED COMPONENTS core solvers sparse signal io reference)
 enable_testing()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Werror>")
 
 add_executable(use_libraries use_libraries.cpp)
 target_link_libraries(use_libraries PRIVATE gridkeel::solvers gridkeel::signal gridkeel::io gridkeel::reference)
 add_test(NAME use_libraries COMMAND use_libraries)
+
+# The README's example, as it stands there.
+get_filename_component(repository ../.. ABSOLUTE)
+file(READ ${repository}/README.md readme)
+if(NOT readme MATCHES "```cpp\n([^`]*)```")
+  message(FATAL_ERROR "README.md has no C++ example")
+endif()
+file(WRITE ${PROJECT_BINARY_DIR}/readme_example.cpp "${CMAKE_MATCH_1}")
+add_executable(readme_example ${PROJECT_BINARY_DIR}/readme_example.cpp)
+target_link_libraries(readme_example PRIVATE gridkeel::io gridkeel::solvers gridkeel::sparse)
+add_test(NAME readme_example COMMAND readme_example ${repository}/data/plate.mtx)
+
+# A shared build needs no CMake at all.
+get_target_property(library_type gridkeel::core TYPE)
+if(library_type STREQUAL "SHARED_LIBRARY")
+  add_test(NAME readme_by_hand
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/by_hand.sh readme_example.cpp
+                   $<TARGET_PROPERTY:gridkeel::core,INTERFACE_INCLUDE_DIRECTORIES> $<TARGET_FILE_DIR:gridkeel::core>
+                   ${repository}/data/plate.mtx)
+endif()
 
 # Every public header compiles on its own, with no include folder but the package's.
 get_target_property(include_folder gridkeel::core INTERFACE_INCLUDE_DIRECTORIES)
