@@ -6,13 +6,22 @@ gridkeel_add_library(
           src/png_file.cpp
           src/storage.cpp
           src/text.cpp
+          src/array/array.cpp
           src/array/array_file.cpp
           src/array/npy.cpp
+          src/array/npy_writer.cpp
           src/array/stored_array.cpp
           src/hdf5/dataset.cpp
           src/hdf5/library.cpp
           src/hdf5/node.cpp
           src/hdf5/writer.cpp
+          src/matrix/edge_list.cpp
+          src/matrix/market_header.cpp
+          src/matrix/market_reader.cpp
+          src/matrix/market_writer.cpp
+          src/matrix/matrix_file.cpp
+          src/matrix/symmetry.cpp
+          src/matrix/vertex_numbers.cpp
           src/mri/cartesian.cpp
           src/mri/challenge_reader.cpp
           src/mri/frame_axes.cpp
@@ -33,5 +42,19 @@ gridkeel_add_library(
           src/mri/ismrmrd/plan.cpp
           src/mri/ismrmrd/reader.cpp
           src/mri/ismrmrd/records.cpp
+          src/table/cells.cpp
+          src/table/decimal_marks.cpp
+          src/table/layout.cpp
+          src/table/separator.cpp
+          src/table/table_reader.cpp
+          src/table/table_writer.cpp
+          src/text/encoding.cpp
+          src/text/gzip.cpp
+          src/text/lines.cpp
+          src/text/numbers.cpp
+          src/text/records.cpp
+          src/text/tar.cpp
+          src/text/text_input.cpp
+          src/text/text_output.cpp
   PUBLIC gridkeel::core gridkeel::signal gridkeel::sparse
   PRIVATE fmt::fmt HDF5::HDF5 PNG::PNG pugixml::pugixml ZLIB::ZLIB)

@@ -9,10 +9,8 @@
 #include "messages.hpp"
 
 namespace gridkeel::io {
-namespace {
 
-/// The file and the dataset. A file's own name may hold a colon.
-std::pair<std::filesystem::path, std::string> split_location(const std::string& location) {
+Location split_location(const std::string& location) {
   std::error_code ignored;
   const std::size_t colon = location.rfind(':');
   if (colon == std::string::npos || std::filesystem::exists(location, ignored)) return {location, ""};
@@ -31,12 +29,16 @@ hdf5::Node choose_dataset(const hdf5::Node& root, const std::string& named, cons
   return datasets.front();
 }
 
-}  // namespace
+hdf5::Node open_array_file(const InputFile& file) {
+  if (file.peek(0, 6) == "MATLAB")
+    refuse("is a MATLAB file, whose axes are reversed; save the array as .npy");
+  return hdf5::open_file(file);
+}
 
 StoredArray open_array(const std::string& location, const std::string& usual_dataset, bool may_map) {
-  const auto parts = split_location(location);
-  const std::filesystem::path& path = parts.first;
-  const std::string& dataset = parts.second;
+  const Location parts = split_location(location);
+  const std::filesystem::path& path = parts.path;
+  const std::string& dataset = parts.dataset;
   StoredArray array = about_file(path, [&] {
     const auto file = std::make_shared<const InputFile>(path);
     if (is_npy(*file)) {
@@ -44,10 +46,8 @@ StoredArray open_array(const std::string& location, const std::string& usual_dat
       return open_npy(file, may_map);
     }
     if (!hdf5::has_signature(*file)) refuse("is neither a NumPy array nor an HDF5 file");
-    if (file->peek(0, 6) == "MATLAB")
-      refuse("is a MATLAB file, whose axes are reversed; save the array as .npy");
     StoredArray found =
-        hdf5::open_array(choose_dataset(hdf5::open_file(*file), dataset, usual_dataset), may_map);
+        hdf5::open_array(choose_dataset(open_array_file(*file), dataset, usual_dataset), may_map);
     found.name = path.string() + ":" + found.name;
     return found;
   });

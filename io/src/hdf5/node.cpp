@@ -142,6 +142,13 @@ std::string Node::read_text() const {
   return text;
 }
 
+std::vector<std::string> Node::read_texts() const {
+  if (!is_dataset()) refuse("{} is not a dataset", path_);
+  return read_strings(
+      Handle(checked(H5Dget_space(handle_), path_)), Handle(checked(H5Dget_type(handle_), path_)), path_,
+      [&](hid_t type, void* into) { return H5Dread(handle_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, into); });
+}
+
 bool has_signature(const InputFile& file) {
   // It stands at the start, or behind a user block of 512, 1024, ... bytes.
   constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
@@ -168,6 +175,16 @@ Node open_file(const InputFile& file) {
     refuse("the HDF5 file is damaged, cut off or still being written ({})", cause);
   }
   return {Handle(checked(H5Gopen2(opened, "/", H5P_DEFAULT), "the root group")), "/"};
+}
+
+void check_format_version(const Node& root, int known) {
+  const auto version = root.numbers("format_version");
+  if (!version) return;
+  if (version->size() != 1) refuse("the attribute format_version has {} values, not one", version->size());
+  if (version->front() != known) {
+    refuse("format_version is {:g}, and this release of gridkeel reads version {}{}", version->front(), known,
+           version->front() > known ? "; use a later release" : "");
+  }
 }
 
 }  // namespace gridkeel::io::hdf5

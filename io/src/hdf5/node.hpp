@@ -34,6 +34,8 @@ class Node {
 
   /// The content of a dataset of strings, or of bytes.
   std::string read_text() const;
+  /// The strings of a dataset, one by one.
+  std::vector<std::string> read_texts() const;
 
  private:
   std::optional<Handle> open_attribute(const std::string& name) const;
@@ -48,5 +50,8 @@ bool has_signature(const InputFile& file);
 
 /// The root group.
 Node open_file(const InputFile& file);
+
+/// Refuses a format_version other than `known`. A file without one passes.
+void check_format_version(const Node& root, int known);
 
 }  // namespace gridkeel::io::hdf5

@@ -29,6 +29,13 @@ H5FD_file_image_callbacks_t keep_in(std::vector<std::byte>& skeleton) {
   return callbacks;
 }
 
+std::vector<const char*> c_strings(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers(texts.size());
+  std::transform(texts.begin(), texts.end(), pointers.begin(),
+                 [](const std::string& text) { return text.c_str(); });
+  return pointers;
+}
+
 }  // namespace
 
 template <class Result>
@@ -74,11 +81,24 @@ void Writer::add_dataset(const std::string& name, const Shape& shape, NumberType
   const Handle space = make_space(shape);
   const Handle dataset(
       require(H5Dcreate2(file_, name.c_str(), stored_type, space, H5P_DEFAULT, creation, H5P_DEFAULT)));
+  // An empty dataset has no place in the file.
+  if (element_count(shape, name) == 0) return;
   auto offset = require(static_cast<Index>(H5Dget_offset(dataset)));
   for (const HostArray<std::byte>& bytes : pieces) {
     pieces_.push_back({offset, bytes});
     offset += bytes.size();
   }
+}
+
+void Writer::add_texts(const std::string& name, const std::vector<std::string>& texts) {
+  const Handle creation(require(H5Pcreate(H5P_DATASET_CREATE)));
+  require(H5Pset_obj_track_times(creation, false));
+  const Handle type = text_type(H5T_CSET_UTF8);
+  const Handle space = make_space({std::ssize(texts)});
+  const Handle dataset(
+      require(H5Dcreate2(file_, name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT)));
+  require(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                   static_cast<const void*>(c_strings(texts).data())));
 }
 
 void Writer::set_attribute(const std::string& owner, const char* name, const Shape& shape, hid_t type,
@@ -95,9 +115,7 @@ void Writer::set_text(const std::string& owner, const char* name, const std::str
 }
 
 void Writer::set_texts(const std::string& owner, const char* name, const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers(texts.size());
-  std::transform(texts.begin(), texts.end(), pointers.begin(),
-                 [](const std::string& text) { return text.c_str(); });
+  const std::vector<const char*> pointers = c_strings(texts);
   set_attribute(owner, name, {std::ssize(texts)}, text_type(H5T_CSET_UTF8),
                 static_cast<const void*>(pointers.data()));
 }

@@ -26,6 +26,8 @@ class Writer {
   /// The pieces, one after the other, are the values in C order.
   void add_dataset(const std::string& name, const Shape& shape, NumberType type,
                    const std::vector<HostArray<std::byte>>& pieces);
+  /// A dataset of strings. It becomes part of the skeleton, so add it before the large ones.
+  void add_texts(const std::string& name, const std::vector<std::string>& texts);
 
   void set_text(const std::string& owner, const char* name, const std::string& text);
   void set_texts(const std::string& owner, const char* name, const std::vector<std::string>& texts);

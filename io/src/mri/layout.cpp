@@ -16,15 +16,7 @@ bool all_finite(const std::vector<double>& values) {
 
 }  // namespace
 
-void check_layout_version(const hdf5::Node& root) {
-  const auto version = root.numbers("format_version");
-  if (!version) return;
-  if (version->size() != 1) refuse("the attribute format_version has {} values, not one", version->size());
-  if (version->front() != layout_version) {
-    refuse("format_version is {:g}, and this release of gridkeel reads version {}{}", version->front(),
-           layout_version, version->front() > layout_version ? "; use a later release" : "");
-  }
-}
+void check_layout_version(const hdf5::Node& root) { hdf5::check_format_version(root, layout_version); }
 
 GridShape checked_matrix(const std::vector<double>& sizes, std::string_view what) {
   constexpr double max_side = 65536;

@@ -1,0 +1,31 @@
+#include "array/npy_writer.hpp"
+
+#include <bit>
+
+#include "messages.hpp"
+#include "output_file.hpp"
+
+namespace gridkeel::io {
+
+void write_npy(const std::filesystem::path& path, const Array& array) {
+  constexpr std::string_view version_1{"\x93NUMPY\x01\x00", 8};
+  constexpr std::size_t lead_bytes = version_1.size() + 2;
+  constexpr std::size_t alignment = 64;
+  std::string sizes;
+  for (const Index size : array.shape) sizes += fmt::format("{}, ", size);
+  std::string dictionary = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                                       std::endian::native == std::endian::little ? '<' : '>',
+                                       array.is_complex ? "c16" : "f8", sizes);
+  dictionary.append(alignment - (lead_bytes + dictionary.size()) % alignment, ' ').back() = '\n';
+  std::string header(version_1);
+  header += static_cast<char>(dictionary.size() & 0xff);
+  header += static_cast<char>(dictionary.size() >> 8);
+  header += dictionary;
+
+  OutputFile file(path);
+  file.write(0, std::as_bytes(std::span(header)));
+  file.write(std::ssize(header), std::as_bytes(std::span(array.values.begin(), array.values.end())));
+  file.commit();
+}
+
+}  // namespace gridkeel::io

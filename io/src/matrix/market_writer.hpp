@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "gridkeel/io/array.hpp"
+#include "gridkeel/sparse/triplets.hpp"
+
+namespace gridkeel::io {
+
+/// In the coordinate format. Refuses entries that do not fit together.
+void write_sparse_market(const std::filesystem::path& path, const sparse::Triplets& matrix);
+
+/// In the array format, for an array of one or two axes.
+void write_dense_market(const std::filesystem::path& path, const Array& array);
+
+}  // namespace gridkeel::io

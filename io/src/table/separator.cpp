@@ -1,0 +1,83 @@
+#include "table/separator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "messages.hpp"
+#include "text/numbers.hpp"
+
+namespace gridkeel::io {
+namespace {
+
+/// The first wins a tie. Tabs come before spaces, which would hide an empty cell.
+constexpr std::array separators{'\t', ';', ',', ' '};
+
+struct Fit {
+  Index numbers = 0;
+  Index others = 0;
+};
+
+using Fits = std::array<Fit, separators.size()>;
+
+Fits try_separators(std::string_view row) {
+  Fits fits;
+  std::vector<Cell> cells;
+  for (std::size_t i = 0; i < separators.size(); ++i) {
+    split_cells(row, separators[i], cells);
+    for (const Cell& cell : cells) {
+      if (!cell.text.empty()) ++(holds_number(cell) ? fits[i].numbers : fits[i].others);
+    }
+  }
+  return fits;
+}
+
+/// 1 234 567, perhaps with decimals.
+bool is_grouped_by_spaces(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  text = text.substr(0, text.find_first_of(".,"));
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((text.size() - i) % 4 == 0 ? text[i] != ' ' : !is_digit(text[i])) return false;
+  }
+  return text.size() > 4 && text[0] != '0';
+}
+
+void refuse_grouped_digits(const Line& row) {
+  std::vector<Cell> cells;
+  split_cells(row.text, '\t', cells);
+  const auto grouped = std::ranges::find_if(cells, is_grouped_by_spaces, &Cell::text);
+  if (cells.size() < 2 || grouped == cells.end()) return;
+  refuse(
+      "line {}: '{}' between tabs may be one number or several; use tabs alone, and no thousands separators",
+      row.number, printable(grouped->text));
+}
+
+}  // namespace
+
+bool holds_number(const Cell& cell) {
+  const std::string_view text = trim(cell.text);
+  return parse_real(text, {.decimal_comma = true}) || parse_complex(text);
+}
+
+char choose_separator(std::span<const Line> rows) {
+  std::vector<Fits> with_numbers;
+  for (const Line& row : rows) {
+    const Fits fits = try_separators(row.text);
+    if (std::ranges::any_of(fits, &Fit::numbers)) with_numbers.push_back(fits);
+  }
+  // Titles and names can hold anything, so the later rows decide, and the rest only break a tie.
+  std::array<std::pair<Index, Index>, separators.size()> scores{};
+  for (std::size_t row = 0; row < with_numbers.size(); ++row) {
+    const bool decides = 2 * row >= with_numbers.size() || row + 1 == with_numbers.size();
+    for (std::size_t i = 0; i < separators.size(); ++i) {
+      const Fit fit = with_numbers[row][i];
+      if (decides) scores[i].first += fit.numbers - fit.others;
+      if (fit.others == 0) scores[i].second += fit.numbers;
+    }
+  }
+  const char best = separators[std::ranges::max_element(scores) - scores.begin()];
+  if (best == ' ') std::ranges::for_each(rows, refuse_grouped_digits);
+  return best;
+}
+
+}  // namespace gridkeel::io

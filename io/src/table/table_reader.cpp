@@ -1,0 +1,90 @@
+#include "table/table_reader.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "storage.hpp"
+#include "table/decimal_marks.hpp"
+#include "text/numbers.hpp"
+
+namespace gridkeel::io {
+namespace {
+
+bool has_thousands_separators(std::string_view text) {
+  std::string digits(text);
+  // Bytes beyond ASCII are the no-break and narrow spaces.
+  std::erase_if(digits,
+                [](unsigned char c) { return c == ',' || c == '.' || c == ' ' || c == '\'' || c > '~'; });
+  return starts_like_a_number(text) && is_digit(text.back()) && digits.size() > 3 && parse_integer(digits);
+}
+
+std::string why_not_a_cell(std::string_view text) {
+  if (text.empty()) return "is empty; write nan for a missing value";
+  const std::string shown = printable(text);
+  if (parse_real(text, {.decimal_comma = true})) {
+    return fmt::format(
+        "has '{}', which may be two numbers or have a decimal comma; for that, make the first "
+        "line 'sep=;'",
+        shown);
+  }
+  if (has_thousands_separators(text)) {
+    return fmt::format("has '{}', which is not a plain number; save it without thousands separators", shown);
+  }
+  return fmt::format("has '{}', which {}", shown, why_not_real(text));
+}
+
+[[noreturn]] void refuse_cell(const TableLayout& layout, Index record, Index column, std::string_view text) {
+  const bool is_named = !layout.names.empty() && !layout.names[column].empty();
+  const bool may_be_header =
+      record == 0 && layout.names.empty() && !text.empty() && !starts_like_a_number(text);
+  refuse("column {}{} {}{}", layout.places[column] + 1,
+         is_named ? fmt::format(" ({})", printable(layout.names[column])) : "", why_not_a_cell(text),
+         may_be_header ? "; put # before a line that is a title or a header" : "");
+}
+
+/// Nothing, if a complex cell finds no room.
+std::optional<Storage<double>> convert_cells(const TableLayout& layout, const Records& records,
+                                             bool is_complex) {
+  const Index columns = std::ssize(layout.places);
+  const Index parts = is_complex ? 2 : 1;
+  const Storage<double> values(records.size() * columns * parts, "the table");
+  DecimalMarks marks(layout, records);
+  std::atomic<bool> lacks_room = false;
+  records.for_each(
+      records.size(), [&, cells = std::vector<Cell>()](Index record, std::string_view row) mutable {
+        if (lacks_room) return;
+        split_row(row, layout, cells);
+        for (Index column = 0; column < columns; ++column) {
+          const std::string_view text = trim(cells[column].text);
+          std::optional<std::complex<double>> value =
+              parse_real(text, {.decimal_comma = layout.allows_decimal_commas || cells[column].is_quoted});
+          if (value) {
+            marks.note(record, text);
+          } else {
+            value = parse_complex(text);
+            if (!value) refuse_cell(layout, record, column, text);
+            if (!is_complex) lacks_room = true;
+          }
+          double* const into = &values[(record * columns + column) * parts];
+          into[0] = value->real();
+          if (is_complex) into[1] = value->imag();
+        }
+      });
+  if (lacks_room) return std::nullopt;
+  marks.check();
+  return values;
+}
+
+}  // namespace
+
+Array parse_table(std::string_view text) {
+  const TableLayout layout = find_layout(text);
+  const Records records(layout.body);
+  const auto reals = convert_cells(layout, records, false);
+  return {.shape = {records.size(), std::ssize(layout.places)},
+          .values = reals ? reals->share() : convert_cells(layout, records, true)->share(),
+          .is_complex = !reals,
+          .column_names = layout.names};
+}
+
+}  // namespace gridkeel::io

@@ -1,0 +1,40 @@
+#include "table/table_writer.hpp"
+
+#include <cmath>
+
+#include "messages.hpp"
+#include "table/cells.hpp"
+#include "text/text_output.hpp"
+
+namespace gridkeel::io {
+namespace {
+
+/// As NumPy writes and reads it: (1+2j).
+void append_complex(std::string& text, double real, double imaginary) {
+  append_real(text += '(', real);
+  if (!std::signbit(imaginary)) text += '+';
+  append_real(text, imaginary);
+  text += "j)";
+}
+
+}  // namespace
+
+void write_table(const std::filesystem::path& path, const Array& array, char separator) {
+  if (array.values.empty()) {
+    refuse("a table cannot hold the empty shape {}; write .npy, .h5 or .mtx", describe_shape(array.shape));
+  }
+  std::string header;
+  for (const std::string& name : array.column_names) header += quote_text(name) + separator;
+  if (!header.empty()) header.back() = '\n';
+  const Index columns = array.shape.size() == 2 ? array.shape[1] : 1;
+  write_items(path, header, array.shape[0] * columns, [&](std::string& text, Index i) {
+    if (array.is_complex) {
+      append_complex(text, array.values[2 * i], array.values[2 * i + 1]);
+    } else {
+      append_real(text, array.values[i]);
+    }
+    text += (i + 1) % columns == 0 ? '\n' : separator;
+  });
+}
+
+}  // namespace gridkeel::io
