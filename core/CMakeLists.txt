@@ -5,7 +5,7 @@ gridkeel_add_library(
           src/fft.cpp
           src/grid_shape.cpp
           src/host_memory.cpp
-          src/repeat.cpp
+          src/loop.cpp
           src/sort.cpp
           src/vector_ops.cu
           src/version.cpp

@@ -64,7 +64,7 @@ void check_every_kind_of_work(const Device& device) {
 
   auto steps = zeros<int>(device, 1);
   Buffer<int> proceed(device, 1);
-  detail::repeat_while(device, proceed.data(), true, [&] { count_step(device, 9, steps, proceed); });
+  detail::Loop(device, proceed.data(), true, [&] { count_step(device, 9, steps, proceed); }).run();
   CHECK(download(steps).front() == 9);
 }
 
@@ -137,10 +137,10 @@ TEST_CASE("a capturable loop is recorded once, unless graphs are off") {
   auto steps = zeros<int>(device, 1);
   Buffer<int> proceed(device, 1);
   int calls = 0;
-  detail::repeat_while(device, proceed.data(), true, [&] {
+  detail::Loop(device, proceed.data(), true, [&] {
     ++calls;
     count_step(device, 20, steps, proceed);
-  });
+  }).run();
   CHECK(download(steps).front() == 20);
   CHECK(calls == (graphs ? 2 : 20));
 }

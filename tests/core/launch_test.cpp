@@ -158,7 +158,7 @@ TEST_CASE("a maximum keeps a NaN wherever it is") {
   }
 }
 
-TEST_CASE("repeat_while steps once, then for as long as the device says") {
+TEST_CASE("a loop steps once, then for as long as the device says") {
   const Device device = GENERATE(all_devices());
   const bool capturable = GENERATE(false, true);
   for (const int limit : {0, 1, 2, 25}) {
@@ -166,10 +166,10 @@ TEST_CASE("repeat_while steps once, then for as long as the device says") {
     auto steps = zeros<int>(device, 1);
     Buffer<int> proceed(device, 1);
     int calls = 0;
-    detail::repeat_while(device, proceed.data(), capturable, [&] {
+    detail::Loop(device, proceed.data(), capturable, [&] {
       ++calls;
       count_step(device, limit, steps, proceed);
-    });
+    }).run();
     CHECK(download(steps).front() == std::max(limit, 1));
     if (!capturable) CHECK(calls == std::max(limit, 1));
   }
@@ -184,7 +184,7 @@ TEST_CASE("a device stays usable after a loop's step throws") {
     if (++calls == 2) throw std::runtime_error("second step");
     count_step(device, 10, steps, proceed);
   };
-  CHECK_THROWS_WITH(detail::repeat_while(device, proceed.data(), true, fail_second_time), "second step");
+  CHECK_THROWS_WITH(detail::Loop(device, proceed.data(), true, fail_second_time).run(), "second step");
   CHECK(download(steps).front() == 1);
 }
 

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <limits>
 
-#include "cuda/cuda_status.hpp"
 #include "cuda/graph.hpp"
 #include "cuda/kernel_image.hpp"
 #include "device_state.hpp"
+#include "gridkeel/core/detail/cuda.cuh"
 #include "gridkeel/core/error.hpp"
 
 namespace gridkeel::detail {
@@ -202,6 +202,16 @@ void check_cuda(cudaError_t status, const char* doing) {
   const std::string message = fmt::format("CUDA failed while {}: {}", doing, cudaGetErrorString(status));
   if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
   throw DeviceError(message);
+}
+
+int resident_blocks(const Device& device, const void* kernel, int threads) {
+  const DeviceScope scope(device);
+  int processors = 0;
+  int on_each = 0;
+  check_cuda(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device.space().ordinal),
+             "querying the GPU");
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, kernel, threads, 0), "sizing a launch");
+  return processors * on_each;
 }
 
 void check_launch() { check_cuda(cudaGetLastError(), "launching a kernel"); }

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cuda/cuda_status.hpp"
+#include "gridkeel/core/detail/cuda.cuh"
 
 namespace gridkeel::detail {
 

@@ -1,8 +1,8 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
-#include "cuda/cuda_status.hpp"
 #include "gridkeel/core/buffer.hpp"
+#include "gridkeel/core/detail/cuda.cuh"
 #include "gridkeel/core/detail/execution.hpp"
 #include "sort_backends.hpp"
 

@@ -93,16 +93,11 @@ __device__ T reduce_block(T value, const Combine& combine) {
   return value;
 }
 
-// One launch: each block leaves a partial result, and whichever finishes last combines them in block order.
-template <class T, class Combine, class Transform, class Finish>
-__global__ void __launch_bounds__(block_threads)
-    reduce_items(Index count, T identity, Combine combine, const GK_GRID_CONSTANT Transform transform,
-                 Finish finish, ReductionScratch* scratch) {
-  T total = identity;
-  const Index stride = Index{gridDim.x} * block_threads;
-  for (Index i = Index{blockIdx.x} * block_threads + threadIdx.x; i < count; i += stride) {
-    total = combine(total, static_cast<T>(transform(i)));
-  }
+/// Calls finish() once with the total over every thread of a launch. Each block leaves a partial result, and
+/// whichever finishes last combines them in block order.
+template <class T, class Combine, class Finish>
+__device__ void reduce_grid(T total, const T& identity, const Combine& combine, const Finish& finish,
+                            ReductionScratch* scratch) {
   total = reduce_block(total, combine);
 
   bool finished_last = false;
@@ -125,6 +120,18 @@ __global__ void __launch_bounds__(block_threads)
   }
   total = reduce_block(total, combine);
   if (threadIdx.x == 0) finish(total);
+}
+
+template <class T, class Combine, class Transform, class Finish>
+__global__ void __launch_bounds__(block_threads)
+    reduce_items(Index count, T identity, Combine combine, const GK_GRID_CONSTANT Transform transform,
+                 Finish finish, ReductionScratch* scratch) {
+  T total = identity;
+  const Index stride = Index{gridDim.x} * block_threads;
+  for (Index i = Index{blockIdx.x} * block_threads + threadIdx.x; i < count; i += stride) {
+    total = combine(total, static_cast<T>(transform(i)));
+  }
+  reduce_grid(total, identity, combine, finish, scratch);
 }
 #endif
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <limits>
 
 #include "gridkeel/core/device.hpp"
 #include "gridkeel/core/grid_shape.hpp"
@@ -27,11 +28,28 @@ class DeviceScope {
 void for_each_range(const Device& device, Index count, Index grain,
                     const std::function<void(Index, Index)>& body);
 
-/// Runs `step` once, then again for as long as *proceed, in device memory, is not zero. With `capturable` the
-/// step is replayed as a CUDA graph, several at a time. It may then allocate on its first call alone, and
-/// must change nothing that matters once *proceed is zero.
-void repeat_while(const Device& device, const int* proceed, bool capturable,
-                  const std::function<void()>& step);
+/// Repeats a step on the device. With `capturable` the step is replayed as a CUDA graph, several at a time.
+/// It may then allocate on its first call alone, and must change nothing that matters once *proceed is zero.
+class Loop {
+ public:
+  Loop(Device device, const int* proceed, bool capturable, std::function<void()> step);
+
+  /// Steps once, then for as long as *proceed, in device memory, is not zero. It is known to be zero after
+  /// `most_steps`.
+  void run(Index most_steps = std::numeric_limits<Index>::max());
+
+ private:
+  bool proceeds() const;
+  Index next_batch(Index steps_done) const;
+  void enqueue(Index steps);
+
+  Device device_;
+  const int* proceed_;
+  bool capturable_;
+  std::function<void()> step_, replay_one_, replay_group_;
+  Index steps_enqueued_ = 0;
+  double seconds_per_step_ = 1;
+};
 
 /// Throws DeviceError if the last kernel launch failed.
 void check_launch();
