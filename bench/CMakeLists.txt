@@ -1,8 +1,12 @@
 add_executable(gridkeel_bench)
-gridkeel_add_sources(gridkeel_bench main.cpp mri.cpp nufft.cpp process.cpp random_values.cu scans.cpp timing.cpp)
-target_link_libraries(gridkeel_bench PRIVATE app_support gridkeel::signal gridkeel::solvers)
+gridkeel_add_sources(gridkeel_bench bfs.cpp main.cpp mri.cpp nufft.cpp process.cpp random_values.cu scans.cpp
+                     timing.cpp)
+target_link_libraries(gridkeel_bench PRIVATE app_support gridkeel::signal gridkeel::solvers gridkeel::sparse)
 target_compile_definitions(gridkeel_bench PRIVATE GRIDKEEL_HAS_CUDA=$<BOOL:${GRIDKEEL_HAS_CUDA}>)
 if(GRIDKEEL_HAS_CUDA)
-  target_link_libraries(gridkeel_bench PRIVATE CUDA::cudart)
+  target_sources(gridkeel_bench PRIVATE cusparse_peer.cu sparse.cpp)
+  # The peer shares the library's owners of cuSPARSE's objects.
+  set_source_files_properties(cusparse_peer.cu PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/sparse/src)
+  target_link_libraries(gridkeel_bench PRIVATE CUDA::cudart CUDA::cusparse CUDA::cublas)
 endif()
 add_dependencies(gridkeel_bench mri_recon)

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "common/console.hpp"
-#include "gridkeel/core/device.hpp"
+#include "gridkeel/core/error.hpp"
+#include "timing.hpp"
 
 namespace gridkeel::bench {
 
@@ -28,10 +29,8 @@ struct Workload {
 std::vector<Workload> mri_workloads();
 std::vector<Workload> process_workloads();
 std::vector<Workload> nufft_workloads();
-
-double median(std::vector<double> values);
-
-/// The median time of `work` in milliseconds, after a warm-up: by events on a GPU, by the clock on the CPU.
-double time_ms(const Device& device, const std::function<void()>& work);
+std::vector<Workload> bfs_workloads();
+/// Only in a build with CUDA.
+std::vector<Workload> sparse_workloads();
 
 }  // namespace gridkeel::bench

@@ -14,10 +14,13 @@ constexpr const char* name = "gridkeel_bench";
 
 /// A prefix that ends in $ is a whole id.
 std::vector<Workload> select_workloads(const std::string& prefixes) {
+  std::vector groups{mri_workloads(), process_workloads(), nufft_workloads()};
+#if GRIDKEEL_HAS_CUDA
+  groups.push_back(sparse_workloads());
+#endif
+  groups.push_back(bfs_workloads());
   std::vector<Workload> all;
-  for (const auto& group : {mri_workloads(), process_workloads(), nufft_workloads()}) {
-    all.insert(all.end(), group.begin(), group.end());
-  }
+  for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
   if (prefixes.empty()) return all;
   std::vector<Workload> chosen;
   std::istringstream list(prefixes);

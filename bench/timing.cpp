@@ -1,9 +1,10 @@
+#include "timing.hpp"
+
 #include <algorithm>
 #include <chrono>
 
 #include "gridkeel/core/detail/execution.hpp"
 #include "gridkeel/core/error.hpp"
-#include "harness.hpp"
 
 #if GRIDKEEL_HAS_CUDA
 #include <cuda_runtime_api.h>
@@ -45,10 +46,9 @@ double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-double time_ms(const Device& device, const std::function<void()>& work) {
+double time_ms(const Device& device, const std::function<void()>& work, double enough_ms) {
   constexpr std::size_t least_runs = 3;
   constexpr std::size_t most_runs = 51;
-  constexpr double enough_ms = 300;
   time_once(device, work);
   std::vector<double> times;
   for (double total = 0; times.size() < least_runs || (times.size() < most_runs && total < enough_ms);) {

@@ -3,7 +3,6 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <map>
 #include <memory>
 
 #include "core/kernels.hpp"
@@ -13,42 +12,10 @@
 #include "gridkeel/core/fft.hpp"
 #include "gridkeel/core/sort.hpp"
 #include "gridkeel/core/vector_ops.hpp"
-#include "support/devices.hpp"
+#include "support/cuda_host.hpp"
 
 namespace gridkeel::testing {
 namespace {
-
-auto non_blocking_stream() {
-  cudaStream_t stream = nullptr;
-  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
-  return std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>(stream, cudaStreamDestroy);
-}
-
-struct CountingAllocator final : Allocator {
-  explicit CountingAllocator(CudaStream stream) : expected_stream(stream) {}
-
-  void* allocate(std::size_t bytes, CudaStream stream) override {
-    void* memory = nullptr;
-    if (exhausted || cudaMalloc(&memory, bytes) != cudaSuccess) return nullptr;
-    if (stream != expected_stream) ++wrong_calls;
-    ++allocations;
-    live[memory] = bytes;
-    return memory;
-  }
-
-  void deallocate(void* memory, std::size_t bytes, CudaStream stream) noexcept override {
-    const auto block = live.extract(memory);
-    if (stream != expected_stream || block.empty() || block.mapped() != bytes) ++wrong_calls;
-    cudaStreamSynchronize(stream);
-    cudaFree(memory);
-  }
-
-  CudaStream expected_stream;
-  bool exhausted = false;
-  int allocations = 0;
-  int wrong_calls = 0;
-  std::map<void*, std::size_t> live;
-};
 
 /// Kernels, CUB, cuFFT and a loop, each of which reads what earlier work on the stream wrote.
 void check_every_kind_of_work(const Device& device) {

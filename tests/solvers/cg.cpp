@@ -157,6 +157,69 @@ TEST_CASE("CG's callback sees every iteration and can stop it") {
   CHECK_THAT(text.str(), ContainsSubstring("stopped after 4 iterations"));
 }
 
+TEST_CASE("CG's history is what its callback sees, also beyond the device's log", "[large]") {
+  const auto device = GENERATE(fast_devices());
+  const Tridiagonal<double> a{5000, 2};
+  const auto b = upload(device, random_vector<double>(a.n));
+  std::vector<double> seen{1};
+  const auto solve = [&](const solvers::CgOptions& options) {
+    auto x = zeros<double>(device, a.n);
+    return solvers::cg(device, a.on(device), b, x, options);
+  };
+  const auto watched = solve({.max_iterations = 4200, .on_iteration = [&](const solvers::Progress& progress) {
+                                seen.push_back(progress.residual);
+                                return true;
+                              }});
+  const auto recorded = solve({.max_iterations = 4200, .history = true});
+  CHECK(watched.history.empty());
+  CHECK(recorded.history.size() == 4201);
+  CHECK((recorded.history == seen));
+  CHECK(recorded.residual == watched.residual);
+  CHECK(recorded.history.back() == Approx(recorded.residual).epsilon(1e-3));
+}
+
+TEST_CASE("preconditioned CG takes the steps of the textbook, and sees an indefinite preconditioner") {
+  const auto device = GENERATE(all_devices());
+  const bool capturable = GENERATE(false, true);
+  const Tridiagonal<Complex<double>> a{999, 2.1, {0.6, 0.8}};
+  const auto b = random_vector<Complex<double>>(a.n);
+  auto x = zeros<Complex<double>>(device, a.n);
+  const auto solve = [&](const Tridiagonal<Complex<double>>& m) {
+    return solvers::cg(device, a.on(device), m.on(device, capturable), upload(device, b), x,
+                       {.tolerance = 0, .max_iterations = 6});
+  };
+  const Tridiagonal<Complex<double>> m{a.n, 3, -a.beside};
+  CHECK(solve(m).iterations == 6);
+  CHECK(relative_error(download(x), reference::conjugate_gradient(a, m, reference::to_vector(b), 6)) <=
+        1e-13);
+  CHECK(solve({a.n, -3}).status == Status::indefinite);
+  CHECK(solve({a.n, NAN}).status == Status::not_finite);
+  CHECK(std::isfinite(norm(device, x)));
+  CHECK_THROWS_WITH(solve({5, 3}), ContainsSubstring("preconditioner is 5 by 5"));
+}
+
+TEST_CASE("a plan serves any b and x, also after a failure or an exception") {
+  const auto device = GENERATE(all_devices());
+  const Tridiagonal<double> a{400, 2.4};
+  const auto on_device = a.on(device);
+  solvers::CgPlan plan(on_device);
+  const auto b = upload(device, random_vector<double>(a.n, 1e9));
+  auto spoilt = upload(device, std::vector<double>(a.n, NAN));
+  CHECK(plan.solve(b, spoilt).status == Status::not_finite);
+  set_zero(device, spoilt);
+  const auto interrupt = [](const solvers::Progress&) -> bool { throw std::runtime_error("interrupted"); };
+  CHECK_THROWS_WITH(plan.solve(b, spoilt, {.on_iteration = interrupt}), "interrupted");
+
+  auto alone = zeros<double>(device, a.n);
+  auto first = zeros<double>(device, a.n);
+  auto second = zeros<double>(device, a.n);
+  CHECK(solvers::cg(device, on_device, b, alone).converged());
+  CHECK(plan.solve(b, first).converged());
+  CHECK(plan.solve(b, second).converged());
+  CHECK(download(first) == download(alone));
+  CHECK(download(second) == download(alone));
+}
+
 TEST_CASE("CG gives the same bits on every run, as a graph or not") {
   const auto device = GENERATE(all_devices());
   const Tridiagonal<float> a{30'000, 2.1};
