@@ -7,7 +7,6 @@
 
 #include "common/columns.hpp"
 #include "gridkeel/core/vector_ops.hpp"
-#include "gridkeel/io/matrix.hpp"
 #include "gridkeel/io/text.hpp"
 #include "gridkeel/solvers/cg.hpp"
 #include "sparse/cg_messages.hpp"
@@ -38,13 +37,12 @@ struct Solution {
 };
 
 System read_system(const Options& o) {
-  System system{.matrix = io::read_matrix_market(o.matrix)};
+  System system{.matrix = read_matrix(o.matrix)};
   const Index rows = system.matrix.rows;
   if (rows != system.matrix.columns) {
     throw InvalidArgument(fmt::format("{}: the matrix is not square, as CG needs it to be: it is {} by {}",
                                       o.matrix, rows, system.matrix.columns));
   }
-  require_plausible_size(o.matrix, system.matrix);
   const std::string reason = o.matrix + " has " + counted(rows, "row");
   if (!o.rhs.empty()) system.rhs = read_columns(o.rhs, rows, reason);
   if (!o.guess.empty()) system.guess = read_columns(o.guess, rows, reason);

@@ -4,7 +4,6 @@
 
 #include "common/columns.hpp"
 #include "gridkeel/core/vector_ops.hpp"
-#include "gridkeel/io/matrix.hpp"
 #include "sparse/matrix_input.hpp"
 #include "verify/sparse.hpp"
 
@@ -128,8 +127,7 @@ io::Array multiply_as(const Options& o, const ChosenDevice& chosen, const sparse
 ExitStatus multiply(const Options& o) {
   Console console(name, o.common);
   auto opening = start_opening_device(o.common.device);
-  const sparse::Triplets matrix = io::read_matrix_market(o.matrix);
-  require_plausible_size(o.matrix, matrix);
+  const sparse::Triplets matrix = read_matrix(o.matrix);
   const io::Array x = read_vectors(o, matrix);
 
   const bool in_float = o.precision == Precision::float32;

@@ -55,12 +55,12 @@ std::string advice(const solvers::Report& report, double tolerance, bool has_str
       return fmt::format(
           "the residual stagnated at {:.1e}, above {:g}, since rounding allows no better; "
           "try --tolerance {:.0e}",
-          report.residual, tolerance, 2 * report.residual);
+          report.residual, tolerance, 3 * report.residual);
     case solvers::Status::indefinite:
       return "the matrix is indefinite or singular, and CG needs it positive definite; check its signs and "
              "boundary conditions, or use a solver such as MINRES";
     case solvers::Status::not_finite:
-      return "a number overflowed or is NaN; check the matrix, and scale it and the right side nearer to 1";
+      return "a number overflowed; scale the matrix and the right side nearer to 1";
     case solvers::Status::converged:
     case solvers::Status::stopped:
       break;

@@ -48,8 +48,8 @@ std::optional<CgSolveOptions> parse_cg_options(int argc, char** argv) {
               "Default: jacobi. ic is incomplete Cholesky");
   line.value("--block-size", "N", block_size, count_up_to(32),
              fmt::format("For block-jacobi, up to 32 (default {})", o.block_jacobi.block_size));
-  line.value("--degree", "N", degree, count_up_to(64),
-             fmt::format("For chebyshev, up to 64 (default {})", o.chebyshev.degree));
+  line.value("--degree", "N", degree, count_up_to(1000),
+             fmt::format("For chebyshev, up to 1000 (default {})", o.chebyshev.degree));
   line.value("--tolerance", "T", o.tolerance, parse_magnitude, "Stop at |b - A x| <= T |b| (default 1e-8)");
   line.value("--iterations", "N", o.iterations, parse_count, "At most N steps (default: ten for each row)");
   line.flag("--verify", o.verify, "Check the result against the CPU reference");

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "gridkeel/core/detail/memory.hpp"
 #include "gridkeel/core/error.hpp"
+#include "gridkeel/io/matrix.hpp"
 
 namespace gridkeel::apps {
 
@@ -14,6 +16,19 @@ void require_plausible_size(const std::string& path, const sparse::Triplets& mat
   throw InvalidArgument(fmt::format(
       "{}: the size line claims {} by {} for {}, but at most {} rows or columns may be empty", path,
       matrix.rows, matrix.columns, counted(matrix.size(), "entry", "entries"), max_empty_rows));
+}
+
+sparse::Triplets read_matrix(const std::string& path) {
+  sparse::Triplets matrix = io::read_matrix_market(path);
+  require_plausible_size(path, matrix);
+  for (const HostArray<double>& parts : {matrix.values, matrix.imaginary_parts}) {
+    for (Index k = 0; k < parts.size(); ++k) {
+      if (std::isfinite(parts[k])) continue;
+      throw InvalidArgument(fmt::format("{}: entry ({}, {}) is {}, not a finite number", path,
+                                        matrix.row_indices[k] + 1, matrix.column_indices[k] + 1, parts[k]));
+    }
+  }
+  return matrix;
 }
 
 void require_host_memory(const std::string& path, double bytes) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the sparse apps do with a matrix between reading it and using it.
+// How the sparse apps read, check and describe a matrix.
 
 #include <string>
 
@@ -14,6 +14,9 @@ constexpr Index max_empty_rows = 100'000'000;
 
 /// A file of three lines can claim vectors of many gigabytes. Throws InvalidArgument for such a one.
 void require_plausible_size(const std::string& path, const sparse::Triplets& matrix);
+
+/// Reads a Matrix Market file of a plausible size, whose values are finite.
+sparse::Triplets read_matrix(const std::string& path);
 
 /// Throws OutOfMemory if the host has less than this left. Linux would grant the memory, and kill the program
 /// once it used it.

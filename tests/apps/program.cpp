@@ -11,10 +11,11 @@
 #include <sstream>
 
 namespace gridkeel::testing {
+namespace {
 
 namespace fs = std::filesystem;
 
-// An app lies in the build tree's apps folder, or beside the tests when both were copied elsewhere.
+/// An app lies in the build tree's apps folder, or beside the tests when both were copied elsewhere.
 std::string locate(const std::string& name) {
   const fs::path tests = fs::read_symlink("/proc/self/exe").parent_path();
   for (const fs::path& candidate : {tests / "../apps" / name, tests / name}) {
@@ -22,6 +23,8 @@ std::string locate(const std::string& name) {
   }
   return name;
 }
+
+}  // namespace
 
 Words Workspace::files() const {
   Words names;

@@ -54,9 +54,6 @@ Words with(Words command, const Words& more);
 /// The value of --device for it.
 std::string option_for(const Device& device);
 
-/// Where an app lies; for any other program, its name.
-std::string locate(const std::string& name);
-
 std::string contents_of(const std::filesystem::path& path);
 
 }  // namespace gridkeel::testing

@@ -22,7 +22,7 @@ reference::Vector values_in(const std::filesystem::path& file);
 nlohmann::json public_matrices();
 std::string public_matrix(const std::string& name);
 
-/// The CPU takes every public matrix, and a GPU, where each start is slow, only `few`.
+/// The CPU takes every case, and a GPU, where each start is slow, only `few`.
 bool is_tried_on(const Device& device, const std::string& name, const Words& few);
 
 }  // namespace gridkeel::testing

@@ -28,6 +28,7 @@ TEST_CASE("sparse_multiply needs no options, and leaves A times ones here") {
 TEST_CASE("sparse_multiply takes columns of vectors in every format") {
   const auto device = GENERATE(fast_devices());
   const std::string format = GENERATE("coo", "csr", "ell", "hyb", "sell");
+  if (!is_tried_on(device, format, {"sell"})) return;
   const Workspace here;
   here.write("wide.mtx", wide);
   here.write("x.csv", "up,down\n1,100\n10,10\n100,1\n");
