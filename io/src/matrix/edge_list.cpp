@@ -49,6 +49,10 @@ std::int64_t parse_id(const std::vector<Cell>& cells, std::size_t column, std::s
   if (const std::size_t comment = word.find(" #"); comment != std::string_view::npos) {
     word = trim(word.substr(0, comment));
   }
+  if (may_group_thousands(word) && parse_real(word, {.decimal_comma = true})) {
+    refuse("the {} '{}' has decimals or a thousands separator; write ids in plain digits", role,
+           printable(word));
+  }
   if (const auto id = parse_integer(word)) return *id;
   refuse("the {} '{}' {}{}", role, printable(word), why_not_integer(word),
          starts_like_a_number(word) ? "" : "; number the vertices, or put # before a line that is no edge");
@@ -122,6 +126,21 @@ Header skip_header(Lines& lines) {
   return {};
 }
 
+/// Whether single tabs part three or more columns, so that a further tab means an empty cell, not alignment.
+bool has_tab_columns(Lines lines) {
+  const std::string_view first = lines.next_record().value_or(Line{}).text;
+  std::vector<Cell> cells;
+  split_cells(first, '\t', cells);
+  return cells.size() > 2 && std::ranges::none_of(cells, &Cell::is_absent) && parse_integer(cells[0].text);
+}
+
+void refuse_empty_id(std::string_view line) {
+  const std::size_t tab = line.find('\t');
+  if (tab == 0 || (tab != std::string_view::npos && line.substr(tab).starts_with("\t\t"))) {
+    refuse("the {} is missing; an edge is two ids", tab == 0 ? "source" : "target");
+  }
+}
+
 /// KONECT numbers the two sides of a bipartite graph from 1 each, so that one id means two vertices.
 void refuse_bipartite(Lines lines) {
   const std::string first = keyword(lines.next().value_or(Line{}).text);
@@ -168,7 +187,9 @@ GraphFile parse_edge_list(std::string_view text) {
   }
   const Storage<Edge> edges(records.size(), "the edges");
   const bool ids_come_first = header.columns == first_two;
+  const bool tabs_mark_cells = ids_come_first && has_tab_columns(lines);
   records.for_each(records.size(), [&, cells = std::vector<Cell>()](Index i, std::string_view line) mutable {
+    if (tabs_mark_cells) refuse_empty_id(line);
     if (ids_come_first && parse_plain_edge(skip_blanks(line), edges[i])) return;
     split_cells(line, header.separator ? *header.separator : separator_of(line), cells);
     edges[i] = {parse_id(cells, header.columns[0], "source"), parse_id(cells, header.columns[1], "target")};

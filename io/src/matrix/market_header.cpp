@@ -48,6 +48,9 @@ template <class Meaning>
 Meaning choose(Words& words, std::string_view what,
                std::initializer_list<std::pair<std::string_view, Meaning>> choices) {
   const std::string word = lower_case(words.word(what));
+  if (word.find("\xc2\xa0") != std::string::npos) {
+    refuse("the banner has no-break spaces, as text from a web page does; replace them with plain ones");
+  }
   std::string known;
   for (const auto& [name, meaning] : choices) {
     if (word == name) return meaning;

@@ -16,7 +16,7 @@ bool needs_apostrophe(std::string_view text) {
   if (text.empty()) return false;
   // Quotes alone would not keep this from being read as a number, since its comma calls for them anyway.
   if (text.find(',') != std::string_view::npos && parse_real(text, {.decimal_comma = true})) return true;
-  return formula_starts.find(text.front()) != std::string_view::npos;
+  return formula_starts.find(text.front()) != std::string_view::npos || text.starts_with("sep=");
 }
 
 /// Takes a cell, and the separator behind it, from the front of the row.

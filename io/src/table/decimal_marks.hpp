@@ -22,12 +22,13 @@ class DecimalMarks {
   void check() const;
 
  private:
-  /// 1.234 and 1,234 are doubtful; 0.234, 1.2345 and 1234,567 are not.
+  /// A mark is doubtful if it may group thousands.
   enum Use : std::uint8_t { sure_point, doubtful_point, sure_comma, doubtful_comma, no_mark };
 
   static Use use_in(std::string_view number);
   bool has(Use use) const { return first_records_[use] < records_.size(); }
   Line first_example(Use use) const;
+  void refuse_padded_thousands() const;
 
   const TableLayout& layout_;
   const Records& records_;

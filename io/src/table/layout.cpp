@@ -1,10 +1,10 @@
 #include "table/layout.hpp"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "messages.hpp"
+#include "table/cell_kinds.hpp"
 #include "table/separator.hpp"
 #include "text/numbers.hpp"
 
@@ -44,21 +44,10 @@ std::optional<char> take_declared_separator(Lines& lines) {
   return first[4];
 }
 
-/// Whether the cell is text, rather than a number that is mistyped or missing.
-bool is_word(const Cell& cell) {
-  constexpr std::array<std::string_view, 8> missing{"", "na", "n/a", "null", "none", "-", "--", "?"};
-  if (cell.is_quoted) return !cell.text.empty() && !holds_number(cell);
-  // A stray quote has joined lines, which may hold data.
-  if (cell.text.find('\n') != std::string_view::npos) return false;
-  const bool is_spreadsheet_error = cell.text.starts_with('#') && holds_data(cell.text);
-  return !holds_number(cell) && !starts_like_a_number(cell.text) && !is_spreadsheet_error &&
-         std::ranges::find(missing, lower_case(cell.text)) == missing.end();
-}
-
 bool has_number(const Row& row) { return std::ranges::any_of(row.cells, holds_number); }
 bool has_word(const Row& row) { return std::ranges::any_of(row.cells, is_word); }
 
-/// Names may be numbers, if they alone are quoted, and for no other reason.
+/// Names may look like numbers if they alone are quoted, and no comma is the reason for that.
 bool is_quoted_header(const Row& row, std::span<const Row> below) {
   const auto is_name = [](const Cell& cell) {
     return cell.is_quoted && !(holds_number(cell) && cell.text.find(',') != std::string_view::npos);
@@ -78,6 +67,16 @@ bool is_like(const Row& row, const Row& model) {
   });
 }
 
+/// Whether the row is a title or a header. Beside a column of labels, a row of missing values is neither.
+bool is_row_of_words(const Row& row, const Row& model) {
+  if (has_number(row)) return false;
+  if (row.cells.size() != model.cells.size()) return has_word(row);
+  for (std::size_t i = 0; i < row.cells.size(); ++i) {
+    if (is_word(row.cells[i]) && holds_number(model.cells[i])) return true;
+  }
+  return false;
+}
+
 /// The row behind the last one of words that comes before any data. A row that mixes words and numbers is
 /// dropped only if a header follows; otherwise it may be data with a fault, which must be reported.
 std::size_t first_data_row(std::span<const Row> rows) {
@@ -88,13 +87,25 @@ std::size_t first_data_row(std::span<const Row> rows) {
   }
   std::size_t first = 0;
   for (std::size_t i = 0; &rows[i] != &*model; ++i) {
-    if (is_quoted_header(rows[i], rows.subspan(i + 1)) || (has_word(rows[i]) && !has_number(rows[i]))) {
+    if (is_quoted_header(rows[i], rows.subspan(i + 1)) || is_row_of_words(rows[i], *model)) {
       first = i + 1;
     } else if (!has_word(rows[i]) ? has_number(rows[i]) : is_like(rows[i], *model)) {
       break;
     }
   }
   return first;
+}
+
+/// The row that may be the header: the last one before the data, unless that gives units, as in "[s],-,kg".
+const Row* find_row_above(std::span<const Row> before) {
+  if (before.empty()) return nullptr;
+  const auto is_unit = [](const Cell& cell) {
+    return cell.text == "-" || cell.text.starts_with('[') || cell.text.starts_with('(');
+  };
+  const Row& last = before.back();
+  if (before.size() == 1 || std::ranges::none_of(last.cells, is_unit)) return &last;
+  const Row& previous = before[before.size() - 2];
+  return previous.cells.size() >= last.cells.size() ? &previous : &last;
 }
 
 /// Whether the row above the data names its columns, or is a title.
@@ -111,6 +122,8 @@ bool is_header(const Row& above, const Row& data, char separator) {
 
 /// Rows such as 1,5 are two columns, unless something hints at one column with decimal commas.
 void refuse_doubtful_pairs(std::span<const Row> data, const Row* title) {
+  const bool may_name_one_column =
+      title != nullptr && title->cells.size() == 1 && !trim(title->line.text).ends_with(',');
   const Row* doubtful = nullptr;
   for (const Row& row : data) {
     const std::string_view text = trim(row.line.text);
@@ -118,7 +131,7 @@ void refuse_doubtful_pairs(std::span<const Row> data, const Row* title) {
     if (doubtful != nullptr || row.cells.size() != 2) continue;
     const std::string_view second = row.cells[1].text;
     const bool has_idle_zero = text.starts_with("-0,") || (second.size() > 1 && second[0] == '0');
-    if (has_idle_zero || (title != nullptr && title->cells.size() == 1) ||
+    if (has_idle_zero || may_name_one_column ||
         std::ranges::any_of(data, [](const Row& other) { return other.cells.size() == 1; })) {
       doubtful = &row;
     }
@@ -145,7 +158,7 @@ TableLayout find_layout(std::string_view text) {
 
   const std::size_t first = first_data_row(rows);
   const Row& data = rows[first];
-  const Row* above = first > 0 ? &rows[first - 1] : nullptr;
+  const Row* above = find_row_above(std::span(rows).first(first));
   if (!declared && layout.separator == ',') refuse_doubtful_pairs(std::span(rows).subspan(first), above);
   const bool has_header = above != nullptr && is_header(*above, data, layout.separator);
   for (std::size_t place = 0; place < data.cells.size(); ++place) {

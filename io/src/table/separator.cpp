@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "messages.hpp"
-#include "text/numbers.hpp"
+#include "table/cell_kinds.hpp"
 
 namespace gridkeel::io {
 namespace {
@@ -53,11 +53,6 @@ void refuse_grouped_digits(const Line& row) {
 }
 
 }  // namespace
-
-bool holds_number(const Cell& cell) {
-  const std::string_view text = trim(cell.text);
-  return parse_real(text, {.decimal_comma = true}) || parse_complex(text);
-}
 
 char choose_separator(std::span<const Line> rows) {
   std::vector<Fits> with_numbers;

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "storage.hpp"
+#include "table/cell_kinds.hpp"
 #include "table/decimal_marks.hpp"
 #include "text/numbers.hpp"
 
@@ -21,6 +22,7 @@ bool has_thousands_separators(std::string_view text) {
 std::string why_not_a_cell(std::string_view text) {
   if (text.empty()) return "is empty; write nan for a missing value";
   const std::string shown = printable(text);
+  if (marks_missing_value({text})) return fmt::format("has '{}'; write nan for a missing value", shown);
   if (parse_real(text, {.decimal_comma = true})) {
     return fmt::format(
         "has '{}', which may be two numbers or have a decimal comma; for that, make the first "
@@ -35,8 +37,7 @@ std::string why_not_a_cell(std::string_view text) {
 
 [[noreturn]] void refuse_cell(const TableLayout& layout, Index record, Index column, std::string_view text) {
   const bool is_named = !layout.names.empty() && !layout.names[column].empty();
-  const bool may_be_header =
-      record == 0 && layout.names.empty() && !text.empty() && !starts_like_a_number(text);
+  const bool may_be_header = record == 0 && layout.names.empty() && is_word({text});
   refuse("column {}{} {}{}", layout.places[column] + 1,
          is_named ? fmt::format(" ({})", printable(layout.names[column])) : "", why_not_a_cell(text),
          may_be_header ? "; put # before a line that is a title or a header" : "");

@@ -18,6 +18,7 @@ bool starts_with_spreadsheet_error(std::string_view text) {
 bool holds_data(std::string_view line) {
   line = skip_blanks(line);
   if (!line.empty() && is_comment_mark(line.front())) return starts_with_spreadsheet_error(line);
+  if (trim(line) == "\"\"") return true;
   return !std::all_of(line.begin(), line.end(), [](char c) { return is_separator(c) || c == '"'; });
 }
 

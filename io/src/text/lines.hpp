@@ -23,7 +23,8 @@ constexpr std::string_view trim(std::string_view text) {
   return skip_blanks(text);
 }
 
-/// Whether a line is more than separators or a comment. A spreadsheet's #N/A is no comment.
+/// Whether a line is more than separators or a comment. A spreadsheet's #N/A is no comment, and "" alone is
+/// how CSV writes a missing value in a single column.
 bool holds_data(std::string_view line);
 
 /// The quote that closes the one at `open`, where a doubled quote closes nothing; or npos.

@@ -112,7 +112,17 @@ bool starts_like_a_number(std::string_view word) {
   if (word.starts_with(unicode_minus)) word.remove_prefix(unicode_minus.size());
   if (!word.empty() && is_sign(word.front())) word.remove_prefix(1);
   if (word.starts_with('.') || word.starts_with(',')) word.remove_prefix(1);
-  return !word.empty() && is_digit(word.front());
+  // In UTF-8, the full-width digits of East Asian keyboards.
+  const std::string_view wide = word.substr(0, 3);
+  return (!word.empty() && is_digit(word.front())) || (wide >= "\xef\xbc\x90" && wide <= "\xef\xbc\x99");
+}
+
+bool may_group_thousands(std::string_view word) {
+  if (word.size() < 5) return false;
+  const auto mark = word.end() - 4;
+  if (*mark != '.' && *mark != ',') return false;
+  const auto lead = std::find_if(word.begin(), mark, is_digit);
+  return lead != mark && mark - lead <= 3 && *lead != '0' && std::all_of(mark + 1, word.end(), is_digit);
 }
 
 std::string_view why_not_real(std::string_view word) {
