@@ -1,2 +1,13 @@
-gridkeel_add_test(io SOURCES bad_input_test.cpp files.cpp ismrmrd_test.cpp layout_test.cpp writing_test.cpp
-                  LIBRARIES gridkeel::io HDF5::HDF5 PNG::PNG ZLIB::ZLIB Threads::Threads)
+gridkeel_add_test(
+  io
+  SOURCES array_test.cpp
+          bad_input_test.cpp
+          files.cpp
+          graph_test.cpp
+          ismrmrd_test.cpp
+          layout_test.cpp
+          matrix_market_test.cpp
+          table_test.cpp
+          text_input_test.cpp
+          writing_test.cpp
+  LIBRARIES gridkeel::io HDF5::HDF5 nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB Threads::Threads)
