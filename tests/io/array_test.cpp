@@ -73,6 +73,7 @@ TEST_CASE("each format is written as other programs expect it") {
   CHECK(written(table, ".csv") == "\"a \"\"b\"\"\",\"'=1+1\"\n0.1,-2\n1e+300,-0.0\n");
   CHECK(written({{1, 2}, Reals{1, 2, 3, -4}, true}, ".tsv") == "(1+2j)\t(3-4j)\n");
   CHECK(written({{1, 2}, Reals{1, 2}}, ".txt") == "1 2\n");
+  CHECK(written({{1}, Reals{1}, false, {""}}, ".csv") == "1\n");
   CHECK(written(table, ".mtx") == "%%MatrixMarket matrix array real general\n2 2\n0.1\n1e+300\n-2\n-0.0\n");
   CHECK(written({{2}, Reals{1, 2}}, ".npy") == npy("<f8", "(2, )", bytes_of(Reals{1, 2})));
   const TemporaryFolder folder;
@@ -96,7 +97,7 @@ TEST_CASE("column names come back unchanged") {
   for (const std::string& first : names) {
     CAPTURE(extension, first);
     const io::Array column{{2, 1}, Reals{1, 2}, false, {first}};
-    check_same(round_trip(column, extension), column);
+    if (!first.empty()) check_same(round_trip(column, extension), column);
     for (const std::string& second : names) {
       if (first.empty() && second.empty()) continue;
       CAPTURE(second);

@@ -50,6 +50,7 @@ TEST_CASE("a header gives names, and a title above it is passed over") {
   }
   check_table("The title here\n1 2\n", 2, {1, 2});
   check_table("Title,\n1,2\n", 2, {1, 2});
+  check_table("x,y\n\"1\",\"2\"\n3,4\n", 2, {1, 2, 3, 4}, {"x", "y"});
   check_table(",a\n0,5\n", 2, {0, 5}, {"", "a"});
   check_table("\"2020\",\"2021\"\n1,2\n", 2, {1, 2}, {"2020", "2021"});
   check_table("\"a,\"\"b\"\"\nc\",5\" disk,d\n1,2,3\n", 3, {1, 2, 3}, {"a,\"b\"\nc", "5\" disk", "d"});
@@ -109,6 +110,8 @@ TEST_CASE("a faulty row is refused by its line, and never taken for a header or 
   check_bad("1,2\n#N/A,4\n", "line 2: column 1 has '#N/A'");
   check_bad("#DIV/0!\n2\n", "line 1: column 1 has '#DIV/0!'");
   check_bad("1\n\"\"\n2\n", "line 2: column 1 is empty");
+  check_bad("x\n\"\"\n2\n", "line 2: column 1 (x) is empty");
+  check_bad("\"\"\n2\n", "line 1: the row is empty");
   check_bad("1\t2\t3\n4\t\t6\n", "line 2: column 2 is empty; write nan");
   check_bad("1,,3\n4,5,6\n", "line 2: column 2 has '5', but is empty on line 1");
   check_bad("1,2,3\n4,5\n", "line 2: the row has 2 cells, but line 1 has 3");

@@ -56,7 +56,8 @@ bool is_quoted_header(const Row& row, std::span<const Row> below) {
     return std::ranges::any_of(other.cells,
                                [](const Cell& cell) { return cell.is_quoted && holds_number(cell); });
   };
-  return std::ranges::all_of(row.cells, is_name) && std::ranges::any_of(below, has_number) &&
+  const bool has_text = std::ranges::any_of(row.cells, [](const Cell& cell) { return !cell.text.empty(); });
+  return has_text && std::ranges::all_of(row.cells, is_name) && std::ranges::any_of(below, has_number) &&
          std::ranges::none_of(below, quotes_a_number);
 }
 
@@ -87,7 +88,8 @@ std::size_t first_data_row(std::span<const Row> rows) {
   }
   std::size_t first = 0;
   for (std::size_t i = 0; &rows[i] != &*model; ++i) {
-    if (is_quoted_header(rows[i], rows.subspan(i + 1)) || is_row_of_words(rows[i], *model)) {
+    const bool has_header = first > 0 && rows[first - 1].cells.size() == rows[i].cells.size();
+    if ((!has_header && is_quoted_header(rows[i], rows.subspan(i + 1))) || is_row_of_words(rows[i], *model)) {
       first = i + 1;
     } else if (!has_word(rows[i]) ? has_number(rows[i]) : is_like(rows[i], *model)) {
       break;
@@ -166,6 +168,8 @@ TableLayout find_layout(std::string_view text) {
     layout.places.push_back(place);
     if (has_header) layout.names.push_back(unquote_text(above->cells[place]));
   }
+  if (layout.places.empty())
+    refuse("line {}: the row is empty; write nan for a missing value", data.line.number);
   const bool is_separated = data.cells.size() > 1 || data.line.text.find(';') != std::string_view::npos;
   layout.allows_decimal_commas = layout.separator != ',' && (declared || is_separated);
   layout.body = data.place;

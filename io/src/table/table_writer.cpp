@@ -1,5 +1,6 @@
 #include "table/table_writer.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "messages.hpp"
@@ -24,8 +25,11 @@ void write_table(const std::filesystem::path& path, const Array& array, char sep
     refuse("a table cannot hold the empty shape {}; write .npy, .h5 or .mtx", describe_shape(array.shape));
   }
   std::string header;
-  for (const std::string& name : array.column_names) header += quote_text(name) + separator;
-  if (!header.empty()) header.back() = '\n';
+  // Empty names alone would be read as missing values.
+  if (!std::ranges::all_of(array.column_names, &std::string::empty)) {
+    for (const std::string& name : array.column_names) header += quote_text(name) + separator;
+    header.back() = '\n';
+  }
   const Index columns = array.shape.size() == 2 ? array.shape[1] : 1;
   write_items(path, header, array.shape[0] * columns, [&](std::string& text, Index i) {
     if (array.is_complex) {
