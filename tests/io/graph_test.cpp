@@ -56,7 +56,7 @@ TEST_CASE("loops and repeated edges stay, and ids span 64 bits") {
 
 TEST_CASE("vertices are numbered in the order of their ids, however these are spread") {
   const int edges = GENERATE(1, 33, 140000);
-  const std::int64_t step = GENERATE(1, 63, 1000003, std::int64_t{1} << 40);
+  const std::int64_t step = GENERATE(as<std::int64_t>(), 1, 63, 1000003, std::int64_t{1} << 40);
   std::mt19937_64 random(edges);
   Ids listed;
   std::string text;

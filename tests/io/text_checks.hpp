@@ -33,6 +33,7 @@ auto to_vector(const Range& range) {
 template <class Range>
 std::vector<std::uint64_t> bits(const Range& reals) {
   std::vector<std::uint64_t> patterns;
+  patterns.reserve(reals.size());
   for (const double real : reals) patterns.push_back(std::bit_cast<std::uint64_t>(real));
   return patterns;
 }

@@ -32,12 +32,13 @@ char separator_of(std::string_view line) {
 
 /// The usual line: two plain ids, with one character between them and the same or nothing behind.
 bool parse_plain_edge(std::string_view line, Edge& edge) {
-  const char* const end = line.data() + line.size();
-  const auto source = std::from_chars(line.data(), end, edge[0]);
+  const char* const begin = line.data();
+  const char* const end = begin + line.size();
+  const auto source = std::from_chars(begin, end, edge[0]);
   if (source.ec != std::errc{} || source.ptr == end) return false;
   const char separator = *source.ptr;
   if (!is_blank(separator) && separator != ',' && separator != ';') return false;
-  const auto target = std::from_chars(skip_blanks({source.ptr + 1, end}).data(), end, edge[1]);
+  const auto target = std::from_chars(std::find_if_not(source.ptr + 1, end, is_blank), end, edge[1]);
   return target.ec == std::errc{} && (target.ptr == end || *target.ptr == separator || *target.ptr == '\r');
 }
 

@@ -48,7 +48,7 @@ std::optional<Storage<double>> convert_cells(const TableLayout& layout, const Re
                                              bool is_complex) {
   const Index columns = std::ssize(layout.places);
   const Index parts = is_complex ? 2 : 1;
-  const Storage<double> values(records.size() * columns * parts, "the table");
+  Storage<double> values(records.size() * columns * parts, "the table");
   DecimalMarks marks(layout, records);
   std::atomic<bool> lacks_room = false;
   records.for_each(

@@ -61,7 +61,7 @@ bool shows_every_digit(std::string_view word) {
   const std::size_t letter = word.find_first_of(exponent_letters);
   if (letter == std::string_view::npos) return true;
   int exponent = 0;
-  convert_word(without_plus(word.substr(letter + 1)), exponent);
+  if (convert_word(without_plus(word.substr(letter + 1)), exponent) != std::errc{}) return false;
   const std::size_t point = word.find('.');
   return exponent <= (point < letter ? static_cast<int>(letter - point - 1) : max_round_exponent);
 }

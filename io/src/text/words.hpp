@@ -44,8 +44,9 @@ class Words {
   /// The usual spelling needs no search for the word's end.
   template <class Number>
   bool take_plain(Number& value) {
-    const char* const end = rest_.data() + rest_.size();
-    const auto [next, error] = std::from_chars(rest_.data(), end, value);
+    const char* const begin = rest_.data();
+    const char* const end = begin + rest_.size();
+    const auto [next, error] = std::from_chars(begin, end, value);
     if (error != std::errc{} || (next != end && !is_blank(*next))) return false;
     rest_ = skip_blanks({next, end});
     return true;
