@@ -18,7 +18,7 @@ gridkeel_add_library(
           src/preconditioners/diagonal.cu
           src/preconditioners/incomplete_cholesky.cu
   CUDA_SOURCES src/cuda/bfs.cu src/cuda/cholesky_factor.cpp src/cuda/cusparse_product.cpp
-               src/cuda/sliced_ell_product.cu src/cuda/tiled_product.cu
+               src/cuda/popular_columns.cu src/cuda/sliced_ell_product.cu src/cuda/tiled_product.cu
   PUBLIC gridkeel::core
   PRIVATE fmt::fmt
   CUDA_PRIVATE CUDA::cusparse)

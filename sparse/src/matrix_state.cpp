@@ -73,13 +73,7 @@ void MatrixState<T>::store(const Places& places, Format wanted) {
   const RowLengths lengths = measure_rows(device, pattern);
   format = wanted == Format::automatic ? choose_format(device, engine, nonzeros, lengths) : wanted;
   if (format == Format::csr) {
-    auto renumbering = engine == Engine::gridkeel ? put_popular_columns_first(device, places) : std::nullopt;
-    if (renumbering) {
-      pattern = {};
-      pattern = assemble(device, renumbering->places);
-    }
-    storage = make_csr<T>(device, pattern, engine,
-                          renumbering ? std::move(renumbering->original_columns) : Buffer<std::uint32_t>{});
+    storage = make_csr<T>(device, pattern, engine);
   } else if (format == Format::sell) {
     if (wanted == Format::sell) review_padding(lengths.sliced_slots, lengths.longest);
     storage = make_sliced_ell<T>(device, pattern);

@@ -2,7 +2,6 @@
 
 // Small kernels and searches that building matrices and graphs is made of.
 
-#include <atomic>
 #include <optional>
 
 #include "gridkeel/core/reduce.cuh"
@@ -25,14 +24,6 @@ GK_HD Index lower_bound(const Int* values, Index begin, Index end, Index wanted)
     }
   }
   return begin;
-}
-
-GK_HD inline void count_one(std::uint32_t& counter) {
-#ifdef __CUDA_ARCH__
-  atomicAdd(&counter, 1U);
-#else
-  std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed);
-#endif
 }
 
 template <class T>

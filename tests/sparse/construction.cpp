@@ -68,6 +68,7 @@ TEST_CASE("borrowing copies nothing") {
   const Device device = GENERATE(fast_devices());
   const auto triplets = sparse::stencil_matrix({20, 20, 20});
   const auto csr = Matrix<double>(device, triplets).to_csr();
+  device.synchronize();
   const Device counting = fresh_device_like(device);
   const auto borrowed = Matrix<double>::borrow(counting, csr.view());
   CHECK(counting.peak_memory() < triplets.size() / 4);

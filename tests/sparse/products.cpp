@@ -144,18 +144,25 @@ TEST_CASE("a row that fills hundreds of tiles is summed whole, with the same bit
   }
 }
 
-TEST_CASE("a power-law matrix is still itself once its popular columns come first", "[large]") {
+TEMPLATE_TEST_CASE(
+    "a matrix with popular columns, which a GPU keeps in a table, multiplies as the reference does",
+    "[large]", float, double, Complex<double>) {
   const Device device = GENERATE(fast_devices());
-  const auto triplets = sparse::rmat_matrix(16, 8, {.seed = 2, .weighted = true});
+  const auto triplets =
+      sparse::rmat_matrix(device.backend() == Backend::cuda ? 19 : 12, 16, {.weighted = true});
   const auto exact = to_sparse(triplets);
-  const Matrix<double> a(device, triplets);
-  const Matrix<double> plain(device, triplets, {Format::coo});
-  CHECK(a.format() == Format::csr);
-  CHECK(product_error(a, exact) <= rounding<double>);
-  CHECK(product_error(a, exact, Operation::transpose) <= rounding<double>);
-  CHECK((download(a.diagonal()) == download(plain.diagonal())));
-  CHECK((download(a.to_csr().column_indices) == download(plain.to_csr().column_indices)));
-  CHECK((download(a.to_csr().values) == download(plain.to_csr().values)));
+  for (const Format format : {Format::csr, Format::hyb}) {
+    CHECK(product_error(Matrix<TestType>(device, triplets, {format}), exact) <= rounding<TestType>);
+  }
+}
+
+TEST_CASE("a warp that takes many tiles in turn sums each of them", "[large]") {
+  const Device device = GENERATE(fast_devices());
+  const auto triplets = positive_definite(device.backend() == Backend::cuda ? 2500 : 25, 999, false);
+  const auto exact = to_sparse(triplets);
+  for (const Format format : {Format::csr, Format::coo, Format::sell}) {
+    CHECK(product_error(Matrix<double>(device, triplets, {format}), exact) <= rounding<double>);
+  }
 }
 
 TEST_CASE("sliced ELL keeps no offsets for a stencil, and narrow ones for a band", "[large]") {

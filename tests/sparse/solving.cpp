@@ -115,6 +115,7 @@ TEST_CASE("an empty system is solved") {
 TEST_CASE("a solve holds three vectors, however long it runs", "[large]") {
   const Device device = GENERATE(fast_devices());
   const auto csr = Matrix<double>(device, sparse::stencil_matrix({40, 40, 40})).to_csr();
+  device.synchronize();
   const Device counting = fresh_device_like(device);
   const auto a = Matrix<double>::borrow(counting, csr.view());
   const auto b = upload(counting, random_vector<double>(a.rows()));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 
 #include "cuda/graph.hpp"
 #include "cuda/kernel_image.hpp"
@@ -164,6 +165,20 @@ class CudaState final : public DeviceState {
 
   ReductionScratch* scratch() const { return scratch_; }
 
+  // Asking the runtime takes half as long as a launch.
+  int resident_blocks(const void* kernel, int threads) {
+    int& blocks = resident_blocks_[{kernel, threads}];
+    if (blocks > 0) return blocks;
+    const CurrentGpu current(space.ordinal);
+    int processors = 0;
+    int on_each = 0;
+    check_cuda(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, space.ordinal),
+               "querying the GPU");
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, kernel, threads, 0),
+               "sizing a launch");
+    return blocks = processors * on_each;
+  }
+
  private:
   std::string name_;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> own_stream_{nullptr, cudaStreamDestroy};
@@ -171,6 +186,7 @@ class CudaState final : public DeviceState {
   cudaStream_t stream_;
   bool graphs_;
   ReductionScratch* scratch_ = nullptr;
+  std::map<std::pair<const void*, int>, int> resident_blocks_;
 };
 
 /// Whether it is left over from a kernel that failed earlier in this process.
@@ -205,13 +221,7 @@ void check_cuda(cudaError_t status, const char* doing) {
 }
 
 int resident_blocks(const Device& device, const void* kernel, int threads) {
-  const DeviceScope scope(device);
-  int processors = 0;
-  int on_each = 0;
-  check_cuda(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device.space().ordinal),
-             "querying the GPU");
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, kernel, threads, 0), "sizing a launch");
-  return processors * on_each;
+  return dynamic_cast<CudaState&>(device.state()).resident_blocks(kernel, threads);
 }
 
 void check_launch() { check_cuda(cudaGetLastError(), "launching a kernel"); }

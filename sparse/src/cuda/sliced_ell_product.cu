@@ -15,8 +15,11 @@ using detail::block_threads;
 
 constexpr int warps_in_block = block_threads / warp_size;
 constexpr int bytes_in_flight = 64;  // for each lane
-constexpr int least_blocks = 4;
 constexpr int most_vectors = 4;
+
+/// Sets the registers that a thread may have. Narrow values need more warps to keep the memory busy.
+template <class T, int Vectors>
+constexpr int least_blocks = sizeof(T) * Vectors <= 4 ? 5 : 4;
 
 template <class T, int Vectors>
 struct RowSums {
@@ -27,7 +30,7 @@ struct RowSums {
 template <int Vectors, class T, class Offsets>
 __device__ RowSums<T, Vectors> multiply_slice(const SlicedEllLayout<T>& matrix, const Slice& slice,
                                               Offsets offsets, const T* x, Index columns) {
-  constexpr int batch = detail::smaller<int>(8, bytes_in_flight / sizeof(T)) / (Vectors > 2 ? 2 : 1);
+  constexpr int batch = detail::smaller<int>(8, bytes_in_flight / sizeof(T)) / (Vectors > 1 ? 2 : 1);
   const int lane = lane_id();
   const Strip* strips = matrix.strips.data() + slice.first_strip;
   const T* values = matrix.values.data() + Index{slice.first_strip} * slice_rows + lane;
@@ -63,7 +66,7 @@ __device__ RowSums<T, Vectors> multiply_slice(const SlicedEllLayout<T>& matrix, 
 }
 
 template <class T, int Vectors, bool WithEnergy>
-__global__ void __launch_bounds__(block_threads, least_blocks)
+__global__ void __launch_bounds__(block_threads, least_blocks<T, Vectors>)
     multiply_slices(const GK_GRID_CONSTANT SlicedEllLayout<T> matrix,
                     const GK_GRID_CONSTANT Product<T> product, double* energy,
                     detail::ReductionScratch* scratch) {

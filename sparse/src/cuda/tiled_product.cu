@@ -1,10 +1,13 @@
-// CSR and COO products in which every warp has the same work, whatever the rows' lengths. A warp loads a tile
-// of entries side by side, and leaves their products in shared memory; then each lane sums a run of them, and
-// a scan joins the lanes. What a tile holds of a row that goes on is its carry, which a second kernel adds in
-// tile order, so no atomics are needed. A CSR tile counts row ends as work too (Merrill and Garland 2016).
+// CSR and COO products in which every warp has the same work, whatever the rows' lengths. A block takes a run
+// of tiles, so that nearby rows find x in its cache. A second kernel adds the carries in tile order, so no
+// atomics are needed.
 
-#include "cuda/warp.cuh"
+#include <algorithm>
+
+#include "cuda/popular_columns.hpp"
+#include "cuda/tiles.cuh"
 #include "formats/gpu_product.hpp"
+#include "gridkeel/core/detail/cuda.cuh"
 #include "gridkeel/core/vector_ops.hpp"
 #include "instantiate.hpp"
 #include "primitives.cuh"
@@ -12,15 +15,11 @@
 namespace gridkeel::sparse {
 namespace {
 
-constexpr int lane_entries = 7;  // Odd, so that the lanes' runs start in different banks.
-constexpr int tile_size = lane_entries * warp_size;
-constexpr int warps_in_block = 4;
-constexpr int tile_threads = warps_in_block * warp_size;
-constexpr std::int32_t no_row = -1;
-
-struct alignas(8) TileStart {
-  std::int32_t row, entry;
-};
+/// With a table of popular columns, one block fills a multiprocessor and stays there.
+constexpr int table_warps = 32;
+constexpr int table_rounds = 4;
+constexpr int plain_warps = 16;
+constexpr int plain_rounds = 16;
 
 template <class T>
 struct Carries {
@@ -28,129 +27,67 @@ struct Carries {
   Span<T> sums;
 };
 
-/// One warp's shared memory.
+/// x, with its popular elements in shared memory.
 template <class T>
-struct TileSums {
-  T terms[tile_size];
-  /// For each lane a byte for each of its terms: 1 if that is the last of its row.
-  std::uint64_t row_ends[warp_size];
+struct TabledX {
+  const T* x;
+  T* values;
+  std::int32_t* columns;
+  int slots;
 
-  template <class Int>
-  __device__ void load(const Int* columns, const T* values, int count, const T* x) {
-    Int column[lane_entries];
-    T value[lane_entries];
-    GK_UNROLL
-    for (int i = 0; i < lane_entries; ++i) {
-      const int k = i * warp_size + lane_id();
-      column[i] = k < count ? stream_in(columns + k) : Int{-1};
-      value[i] = k < count ? stream_in(values + k) : T(0);
+  __device__ void fill(const std::int32_t* popular) const {
+    for (auto slot = static_cast<int>(threadIdx.x); slot < slots; slot += static_cast<int>(blockDim.x)) {
+      const std::int32_t column = columns[slot] = popular[slot];
+      values[slot] = column >= 0 ? x[column] : T(0);
     }
-    GK_UNROLL
-    for (int i = 0; i < lane_entries; ++i) value[i] *= column[i] >= 0 ? x[column[i]] : T(0);
-    GK_UNROLL
-    for (int i = 0; i < lane_entries; ++i) terms[i * warp_size + lane_id()] = value[i];
-    row_ends[lane_id()] = 0;
-    __syncwarp();
+    __syncthreads();
   }
 
-  __device__ void mark_row_end(int k) {
-    reinterpret_cast<std::uint8_t*>(&row_ends[k / lane_entries])[k % lane_entries] = 1;
-  }
-
-  /// Replaces each row's last term by its sum within the tile. The last lane returns the carry.
-  __device__ T sum_rows() {
-    __syncwarp();
-    const std::uint64_t ends = row_ends[lane_id()];
-    T* own = terms + lane_id() * lane_entries;
-    T sum(0);
-    GK_UNROLL
-    for (int i = 0; i < lane_entries; ++i) {
-      sum += own[i];
-      if ((ends >> (8 * i) & 1) == 0) continue;
-      own[i] = sum;
-      sum = T(0);
-    }
-    const unsigned ending_lanes = __ballot_sync(all_lanes, ends != 0) & (2 * lanes_below() + 1);
-    sum = warp_running_sum(sum, ending_lanes == 0 ? 0 : warp_size - 1 - __clz(ending_lanes));
-    const T from_earlier_lanes = from_lane(sum, lane_id() - 1);
-    if (ends != 0 && lane_id() > 0) own[(__ffsll(ends) - 1) / 8] += from_earlier_lanes;
-    __syncwarp();
-    return sum;
+  __device__ T operator[](Index column) const {
+    const int slot = slot_of(column, slots);
+    return *(columns[slot] == column ? values + slot : x + column);
   }
 };
 
-__device__ int tile_number() {
-  return static_cast<int>(blockIdx.x * warps_in_block + threadIdx.x / warp_size);
-}
-
-template <class T, class Int>
-__global__ void __launch_bounds__(tile_threads)
-    multiply_csr_tiles(CsrView<T, Int> csr, const TileStart* starts, Carries<T> carries, Product<T> product) {
-  __shared__ TileSums<T> of_warp[warps_in_block];
-  const int tile = tile_number();
-  if (tile >= carries.sums.size()) return;
-  TileSums<T>& sums = of_warp[threadIdx.x / warp_size];
-  const TileStart start = starts[tile];
-  const TileStart end = starts[tile + 1];
-  const int rows = end.row - start.row;
-  const auto terms_of = [&](int row) {
-    const Int* offsets = csr.row_offsets.data() + start.row + row;
-    return int2{detail::larger(static_cast<int>(offsets[0]) - start.entry, 0),
-                static_cast<int>(offsets[1]) - start.entry};
-  };
-  const int2 first_terms = lane_id() < rows ? terms_of(lane_id()) : int2{};
-  sums.load(csr.column_indices.data() + start.entry, csr.values.data() + start.entry, end.entry - start.entry,
-            product.x.data());
-  for (int row = lane_id(); row < rows; row += warp_size) {
-    const int2 terms = row < warp_size ? first_terms : terms_of(row);
-    if (terms.y > terms.x) sums.mark_row_end(terms.y - 1);
-  }
-  const T carry = sums.sum_rows();
-  if (lane_id() == warp_size - 1) carries.sums[tile] = carry;
-  for (int row = lane_id(); row < rows; row += warp_size) {
-    const int2 terms = row < warp_size ? first_terms : terms_of(row);
-    product.store(start.row + row, terms.y > terms.x ? sums.terms[terms.y - 1] : T(0));
+template <int Warps, class T, class Tiles, class X>
+__device__ void multiply_runs(const Tiles& tiles, int rounds, const X& x, TileSums<T>* sums_by_warp,
+                              Span<T> carries, const Product<T>& product) {
+  const auto warp = static_cast<int>(threadIdx.x / warp_size);
+  const auto count = static_cast<int>(carries.size());
+  const int run = rounds * Warps;
+  for (int first = static_cast<int>(blockIdx.x) * run + warp; first < count;
+       first += static_cast<int>(gridDim.x) * run) {
+    const TileStart ahead = tiles.look_ahead(first, Warps, rounds);
+    for (int round = 0, tile = first; round < rounds && tile < count; ++round, tile += Warps) {
+      tiles.multiply(tile, ahead, round, x, sums_by_warp[warp], carries[tile], product);
+      __syncwarp();
+    }
   }
 }
 
-/// y += alpha A x.
-template <class T>
-__global__ void __launch_bounds__(tile_threads)
-    add_coo_tiles(CooView<T> coo, Carries<T> carries, Product<T> product) {
-  __shared__ TileSums<T> of_warp[warps_in_block];
-  const int tile = tile_number();
-  if (tile >= carries.sums.size()) return;
-  TileSums<T>& sums = of_warp[threadIdx.x / warp_size];
-  const Index first = Index{tile} * tile_size;
-  const auto left = static_cast<int>(coo.values.size() - first);
-  const std::int32_t* rows = coo.row_indices.data() + first;
-  std::int32_t ending_row[lane_entries];
-  GK_UNROLL
-  for (int i = 0; i < lane_entries; ++i) {
-    const int k = i * warp_size + lane_id();
-    const std::int32_t row = k < left ? rows[k] : no_row;
-    ending_row[i] = row != (k + 1 < left ? rows[k + 1] : no_row) ? row : no_row;
-  }
-  sums.load(coo.column_indices.data() + first, coo.values.data() + first, left, product.x.data());
-  GK_UNROLL
-  for (int i = 0; i < lane_entries; ++i) {
-    if (ending_row[i] != no_row) sums.mark_row_end(i * warp_size + lane_id());
-  }
-  const T carry = sums.sum_rows();
-  if (lane_id() == warp_size - 1) carries.sums[tile] = carry;
-  GK_UNROLL
-  for (int i = 0; i < lane_entries; ++i) {
-    if (ending_row[i] != no_row)
-      product.y[ending_row[i]] += product.alpha * sums.terms[i * warp_size + lane_id()];
+template <int Warps, class T, class Tiles>
+__global__ void __launch_bounds__(Warps* warp_size, sizeof(T) > 8 ? 1 : table_warps / Warps)
+    multiply_tiles(const GK_GRID_CONSTANT Tiles tiles, int rounds, Span<const std::int32_t> popular,
+                   Span<T> carries, const GK_GRID_CONSTANT Product<T> product) {
+  extern __shared__ double2 shared_memory[];
+  auto* sums = reinterpret_cast<TileSums<T>*>(shared_memory);
+  if constexpr (Warps == table_warps) {
+    const auto slots = static_cast<int>(popular.size());
+    auto* values = reinterpret_cast<T*>(sums + Warps);
+    const TabledX<T> x{product.x.data(), values, reinterpret_cast<std::int32_t*>(values + slots), slots};
+    x.fill(popular.data());
+    multiply_runs<Warps>(tiles, rounds, x, sums, carries, product);
+  } else {
+    multiply_runs<Warps>(tiles, rounds, product.x.data(), sums, carries, product);
   }
 }
 
 /// A thread for each tile. The first of a row's carries sums them all, with its warp's help if they are many.
 template <class T>
-__global__ void __launch_bounds__(tile_threads) add_carries(Carries<T> carries, Product<T> product) {
+__global__ void __launch_bounds__(detail::block_threads) add_carries(Carries<T> carries, Product<T> product) {
   constexpr int few = 4;
   constexpr int batch = 4;
-  const auto tile = static_cast<int>(blockIdx.x * tile_threads + threadIdx.x);
+  const auto tile = static_cast<int>(blockIdx.x * detail::block_threads + threadIdx.x);
   const auto row_of = [&](int t) { return t >= 0 && t < carries.rows.size() ? carries.rows[t] : no_row; };
   const auto sum_of = [&](int t, std::int32_t row) { return row_of(t) == row ? carries.sums[t] : T(0); };
   const std::int32_t row = row_of(tile);
@@ -175,128 +112,109 @@ __global__ void __launch_bounds__(tile_threads) add_carries(Carries<T> carries, 
   if (leads) product.y[row] += product.alpha * sum;
 }
 
-/// Where the merged list of entries and row ends has tile_size items for each earlier tile.
-template <class Int>
-struct FindTileStart {
-  Span<const Int> row_offsets;
-
-  GK_HD TileStart operator()(Index tile) const {
-    Index low = 0;
-    Index high = row_offsets.size() - 1;
-    const Index items = detail::smaller<Index>(tile * tile_size, high + row_offsets[high]);
-    while (low < high) {
-      const Index row = (low + high + 1) / 2;
-      if (row + row_offsets[row] <= items) {
-        low = row;
-      } else {
-        high = row - 1;
-      }
-    }
-    return {static_cast<std::int32_t>(low), static_cast<std::int32_t>(items - low)};
-  }
+template <class Tiles>
+struct CarryRow {
+  Tiles tiles;
+  GK_HD std::int32_t operator()(Index tile) const { return tiles.carry_row(tile); }
 };
 
-template <class Int>
-struct CsrCarryRow {
-  Span<const Int> row_offsets;
-  Span<const TileStart> starts;
-
-  GK_HD std::int32_t operator()(Index tile) const {
-    const TileStart end = starts[tile + 1];
-    return end.entry > row_offsets[end.row] ? end.row : no_row;
-  }
-};
-
-struct CooCarryRow {
+struct StartsRow {
   Span<const std::int32_t> rows;
-
-  GK_HD std::int32_t operator()(Index tile) const {
-    const Index end = (tile + 1) * tile_size;
-    return end < rows.size() && rows[end] == rows[end - 1] ? rows[end] : no_row;
-  }
+  GK_HD bool operator()(Index k) const { return k == 0 || rows[k] != rows[k - 1]; }
 };
 
-template <class T>
-class TiledProduct : public GpuProduct<T> {
+int gpu_attribute(const Device& device, cudaDeviceAttr attribute) {
+  int value = 0;
+  detail::check_cuda(cudaDeviceGetAttribute(&value, attribute, device.space().ordinal), "querying the GPU");
+  return value;
+}
+
+template <class T, class Tiles>
+class TiledProduct final : public GpuProduct<T> {
  public:
-  void multiply(const Product<T>& product) const final {
+  /// `starts` is what the tiles borrow, if anything. `skips_rows` says that they leave some of y unwritten.
+  template <class View>
+  TiledProduct(const Device& device, const View& view, const Tiles& tiles, Index count,
+               Buffer<TileStart> starts, bool skips_rows)
+      : device_(device),
+        tiles_(tiles),
+        starts_(std::move(starts)),
+        skips_rows_(skips_rows),
+        carry_rows_(tabulate<std::int32_t>(device, count, CarryRow<Tiles>{tiles})),
+        carry_sums_(device, count) {
+    const detail::DeviceScope scope(device);
+    // Shared memory comes out of the L1 cache, which needs the rest for the loads in flight.
+    const int most_shared = gpu_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    const int slots = (most_shared * 7 / 10 - table_warps * sums_bytes) / slot_bytes;
+    const int processors = gpu_attribute(device, cudaDevAttrMultiProcessorCount);
+    popular_ = find_popular_columns(device, view.column_indices, view.columns, slots, processors);
+    const bool plain = popular_.empty();
+    kernel_ = plain ? multiply_tiles<plain_warps, T, Tiles> : multiply_tiles<table_warps, T, Tiles>;
+    warps_ = plain ? plain_warps : table_warps;
+    constexpr Index least_runs_each = 8;
+    rounds_ = static_cast<int>(std::clamp<Index>(count / (least_runs_each * processors * warps_), 1,
+                                                 plain ? plain_rounds : table_rounds));
+    blocks_ = plain ? static_cast<int>(detail::ceil_div(count, Index{rounds_} * warps_)) : processors;
+    detail::check_cuda(
+        cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared),
+        "reserving shared memory");
+  }
+
+  void multiply(const Product<T>& whole) const override {
     const detail::DeviceScope scope(device_);
-    const Carries<T> carries{carry_rows_, carry_sums_};
-    const auto blocks = [&](int tiles_each) {
-      return static_cast<unsigned>(detail::ceil_div(carry_sums_.size(), tiles_each));
-    };
-    for (Index i = 0; i < product.count; ++i) {
-      launch_tiles(blocks(warps_in_block), carries, product.part(i));
-      add_carries<<<blocks(tile_threads), tile_threads, 0, device_.stream()>>>(carries, product.part(i));
+    const Index shared_bytes = Index{warps_} * sums_bytes + popular_.size() * slot_bytes;
+    const auto carry_blocks =
+        static_cast<unsigned>(detail::ceil_div(carry_sums_.size(), detail::block_threads));
+    for (Index i = 0; i < whole.count; ++i) {
+      Product<T> product = whole.part(i);
+      if (skips_rows_ && product.beta == T(0)) {
+        set_zero(device_, product.y);
+      } else if (skips_rows_ && product.beta != T(1)) {
+        scale(device_, std::exchange(product.beta, T(1)), product.y);
+      }
+      kernel_<<<blocks_, warps_ * warp_size, shared_bytes, device_.stream()>>>(tiles_, rounds_, popular_,
+                                                                               carry_sums_, product);
+      add_carries<T>
+          <<<carry_blocks, detail::block_threads, 0, device_.stream()>>>({carry_rows_, carry_sums_}, product);
       detail::check_launch();
     }
   }
-  Index bytes() const final { return bytes_of(starts_, carry_rows_, carry_sums_); }
 
- protected:
-  TiledProduct(const Device& device, Index items)
-      : device_(device), carry_sums_(device, detail::ceil_div(items, tile_size)) {}
-  Index tiles() const { return carry_sums_.size(); }
-  virtual void launch_tiles(unsigned blocks, const Carries<T>& carries, const Product<T>& product) const = 0;
+  Index bytes() const override { return bytes_of(starts_, carry_rows_, carry_sums_, popular_); }
+
+ private:
+  static constexpr int sums_bytes = sizeof(TileSums<T>);
+  static constexpr int slot_bytes = sizeof(T) + sizeof(std::int32_t);
 
   Device device_;
+  Tiles tiles_;
   Buffer<TileStart> starts_;
+  bool skips_rows_;
   Buffer<std::int32_t> carry_rows_;
-
- private:
   mutable Buffer<T> carry_sums_;
-};
-
-template <class T, class Int>
-class TiledCsr final : public TiledProduct<T> {
- public:
-  TiledCsr(const Device& device, const CsrView<T, Int>& csr)
-      : TiledProduct<T>(device, csr.rows + csr.values.size()), csr_(csr) {
-    this->starts_ = tabulate<TileStart>(device, this->tiles() + 1, FindTileStart<Int>{csr.row_offsets});
-    this->carry_rows_ =
-        tabulate<std::int32_t>(device, this->tiles(), CsrCarryRow<Int>{csr.row_offsets, this->starts_});
-  }
-
- private:
-  void launch_tiles(unsigned blocks, const Carries<T>& carries, const Product<T>& product) const override {
-    multiply_csr_tiles<<<blocks, tile_threads, 0, this->device_.stream()>>>(csr_, this->starts_.data(),
-                                                                            carries, product);
-  }
-
-  CsrView<T, Int> csr_;
-};
-
-template <class T>
-class TiledCoo final : public TiledProduct<T> {
- public:
-  TiledCoo(const Device& device, const CooView<T>& coo)
-      : TiledProduct<T>(device, coo.values.size()), coo_(coo) {
-    this->carry_rows_ = tabulate<std::int32_t>(device, this->tiles(), CooCarryRow{coo.row_indices});
-  }
-
- private:
-  void launch_tiles(unsigned blocks, const Carries<T>& carries, const Product<T>& product) const override {
-    if (product.beta == T(0)) {
-      set_zero(this->device_, product.y);
-    } else if (product.beta != T(1)) {
-      scale(this->device_, product.beta, product.y);
-    }
-    add_coo_tiles<<<blocks, tile_threads, 0, this->device_.stream()>>>(coo_, carries, product);
-  }
-
-  CooView<T> coo_;
+  Buffer<std::int32_t> popular_;
+  decltype(&multiply_tiles<plain_warps, T, Tiles>) kernel_;
+  int blocks_, warps_, rounds_;
 };
 
 }  // namespace
 
 template <class T, class Int>
 std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device& device, const CsrView<T, Int>& csr) {
-  return std::make_unique<TiledCsr<T, Int>>(device, csr);
+  const Index count = detail::ceil_div(csr.rows + csr.values.size(), tile_size);
+  auto starts = tabulate<TileStart>(device, count + 1, FindTileStart<Int>{csr.row_offsets});
+  const CsrTiles<T, Int> tiles{csr, starts};
+  return std::make_unique<TiledProduct<T, CsrTiles<T, Int>>>(device, csr, tiles, count, std::move(starts),
+                                                             false);
 }
 
 template <class T>
 std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device& device, const CooView<T>& coo) {
-  return std::make_unique<TiledCoo<T>>(device, coo);
+  const Index entries = coo.values.size();
+  const Index used_rows = transform_reduce(device, entries, Index{0}, Plus{}, StartsRow{coo.row_indices});
+  return std::make_unique<TiledProduct<T, CooTiles<T>>>(device, coo, CooTiles<T>{coo},
+                                                        detail::ceil_div(entries, tile_size),
+                                                        Buffer<TileStart>{}, used_rows < coo.rows);
 }
 
 #define GK_INSTANTIATE(T)                                                                      \

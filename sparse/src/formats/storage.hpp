@@ -33,10 +33,8 @@ using StoragePointer = std::unique_ptr<Storage<T>>;
 
 // These take the pattern's indices, and leave the values to be written.
 
-/// If `original_columns` is not empty, the pattern's column j is the matrix's original_columns[j].
 template <class T>
-StoragePointer<T> make_csr(const Device& device, Pattern& pattern, Engine engine,
-                           Buffer<std::uint32_t> original_columns = {});
+StoragePointer<T> make_csr(const Device& device, Pattern& pattern, Engine engine);
 /// ELL for the first `width` entries of each row, and COO for the rest. Either part may be empty.
 template <class T>
 StoragePointer<T> make_hybrid(const Device& device, Pattern& pattern, Engine engine, Index width);
