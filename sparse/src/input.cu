@@ -119,7 +119,9 @@ Buffer<T> values_of(const Device& device, const Triplets& triplets) {
     Buffer<double> values = upload(device, part);
     if (std::is_same_v<RealOf<T>, double>) return values;
     if (const auto bad = find_first(device, values.size(), BeyondFloat{values})) {
-      throw InvalidArgument("the value of entry " + to_string(*bad) + " is too large for float; use double");
+      throw InvalidArgument("entry (" + to_string(triplets.row_indices[*bad]) + ", " +
+                            to_string(triplets.column_indices[*bad]) +
+                            "), counted from 0, is too large for float; use double");
     }
     return values;
   };

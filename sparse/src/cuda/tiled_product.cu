@@ -19,7 +19,11 @@ namespace {
 constexpr int table_warps = 32;
 constexpr int table_rounds = 4;
 constexpr int plain_warps = 16;
-constexpr int plain_rounds = 16;
+constexpr int plain_rounds = 8;
+
+/// Sets the registers that a thread may have. Narrow values need more warps to keep the memory busy.
+template <class T, int Warps>
+constexpr int least_blocks = Warps == table_warps || sizeof(T) > 8 ? 1 : (sizeof(T) == 8 ? 2 : 3);
 
 template <class T>
 struct Carries {
@@ -66,7 +70,7 @@ __device__ void multiply_runs(const Tiles& tiles, int rounds, const X& x, TileSu
 }
 
 template <int Warps, class T, class Tiles>
-__global__ void __launch_bounds__(Warps* warp_size, sizeof(T) > 8 ? 1 : table_warps / Warps)
+__global__ void __launch_bounds__(Warps* warp_size, least_blocks<T, Warps>)
     multiply_tiles(const GK_GRID_CONSTANT Tiles tiles, int rounds, Span<const std::int32_t> popular,
                    Span<T> carries, const GK_GRID_CONSTANT Product<T> product) {
   extern __shared__ double2 shared_memory[];

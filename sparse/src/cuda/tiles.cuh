@@ -55,22 +55,25 @@ struct CsrTiles {
     const TileStart start{from_lane(ahead.row, 2 * round), from_lane(ahead.entry, 2 * round)};
     const TileStart end{from_lane(ahead.row, 2 * round + 1), from_lane(ahead.entry, 2 * round + 1)};
     const int rows = end.row - start.row;
-    const auto terms_of = [&](int row) {
+    const auto entries_of = [&](int row) {
       const Int* offsets = csr.row_offsets.data() + start.row + row;
-      return int2{detail::larger(static_cast<int>(offsets[0]) - start.entry, 0),
-                  static_cast<int>(offsets[1]) - start.entry};
+      return int2{static_cast<int>(offsets[0]), static_cast<int>(offsets[1])};
     };
-    const int2 first_terms = lane_id() < rows ? terms_of(lane_id()) : int2{};
+    // Asked for now and first used after the entries' own loads, so that the two waits overlap.
+    const int2 first_entries = entries_of(lane_id() < rows ? lane_id() : 0);
+    const auto last_term_of = [&](int row) {
+      const int2 entries = row < warp_size ? first_entries : entries_of(row);
+      return entries.y > entries.x ? entries.y - 1 - start.entry : -1;
+    };
     sums.load(csr.column_indices.data() + start.entry, csr.values.data() + start.entry,
               end.entry - start.entry, x);
     for (int row = lane_id(); row < rows; row += warp_size) {
-      const int2 terms = row < warp_size ? first_terms : terms_of(row);
-      if (terms.y > terms.x) sums.mark_row_end(terms.y - 1);
+      if (const int last = last_term_of(row); last >= 0) sums.mark_row_end(last);
     }
     sums.sum_rows(carry);
     for (int row = lane_id(); row < rows; row += warp_size) {
-      const int2 terms = row < warp_size ? first_terms : terms_of(row);
-      product.store(start.row + row, terms.y > terms.x ? sums.terms[terms.y - 1] : T(0));
+      const int last = last_term_of(row);
+      product.store(start.row + row, last >= 0 ? sums.terms[last] : T(0));
     }
   }
 };
