@@ -1,1 +1,1 @@
-gridkeel_add_library(reference SOURCES src/cg.cpp src/compare.cpp src/dft.cpp src/sense.cpp src/sparse.cpp)
+gridkeel_add_library(reference SOURCES src/cg.cpp src/compare.cpp src/dft.cpp src/poisson.cpp src/sense.cpp src/sparse.cpp)
