@@ -3,7 +3,6 @@
 
 #include "cusparse_peer.hpp"
 #include "gridkeel/core/detail/execution.hpp"
-#include "gridkeel/core/random.hpp"
 #include "gridkeel/core/vector_ops.hpp"
 #include "gridkeel/reference/compare.hpp"
 #include "gridkeel/reference/sparse.hpp"
@@ -23,13 +22,6 @@ using sparse::Triplets;
 void require_gpu(const Device& device) {
   if (device.backend() != Backend::cuda)
     throw Unavailable("this workload is timed against cuSPARSE, on a GPU");
-}
-
-template <class T>
-Buffer<T> random_reals(const Device& device, Index count) {
-  const auto pairs = download(random_values(device, detail::ceil_div(count, 2), 11));
-  const auto* parts = reinterpret_cast<const float*>(pairs.data());
-  return upload(device, std::vector<T>(parts, parts + count));
 }
 
 /// Like an unstructured mesh in a good order: 24 to 30 entries a row, anywhere within 2000 of the diagonal.

@@ -44,7 +44,7 @@ void check_options(const CgOptions& options) {
 // restart aims at most a factor of 8 lower, so that one which cannot succeed is soon found out.
 template <class T>
 Report solve_in_legs(CgRecurrence<T>& recurrence, Span<const T> b, double b_norm, Span<T> x,
-                     const CgOptions& options) {
+                     const CgOptions& options, bool conjugate) {
   // Below this the residual is rounding error, which a singular operator would amplify without bound.
   constexpr double rounding_level = 4 * std::numeric_limits<RealOf<T>>::epsilon();
   const double tolerance = options.tolerance.value_or(std::is_same_v<RealOf<T>, float> ? 1e-5 : 1e-8);
@@ -52,6 +52,7 @@ Report solve_in_legs(CgRecurrence<T>& recurrence, Span<const T> b, double b_norm
 
   std::vector<double> history;
   Leg leg{.iteration_limit = options.max_iterations.value_or(10 * b.size()),
+          .conjugate = conjugate,
           .at_once = static_cast<bool>(options.on_iteration)};
   if (options.on_iteration || options.history) {
     leg.observe = [&](Index iteration, double estimate) {
@@ -84,6 +85,24 @@ Report solve_in_legs(CgRecurrence<T>& recurrence, Span<const T> b, double b_norm
 }  // namespace
 
 template <class T>
+Report solve_by_recurrence(CgRecurrence<T>& recurrence, Span<const T> b, Span<T> x, const CgOptions& options,
+                           bool conjugate) {
+  const Device& device = recurrence.device();
+  detail::check_span(device, b, recurrence.size(), "cg: b");
+  detail::check_span(device, x, recurrence.size(), "cg: x");
+  detail::check_disjoint(b, x, "cg: b and x");
+  check_options(options);
+  recurrence.require_hermitian();
+
+  const double b_norm = norm(device, b);
+  if (b_norm > 0 && std::isfinite(b_norm))
+    return solve_in_legs<T>(recurrence, b, b_norm, x, options, conjugate);
+  if (b_norm == 0) set_zero(device, x);
+  return {b_norm == 0 ? Status::converged : Status::not_finite, 0, b_norm,
+          std::vector<double>(options.history ? 1 : 0, b_norm)};
+}
+
+template <class T>
 class CgPlan<T>::State : public CgRecurrence<T> {
  public:
   using CgRecurrence<T>::CgRecurrence;
@@ -110,18 +129,7 @@ CgPlan<T>::~CgPlan() = default;
 
 template <class T>
 Report CgPlan<T>::solve(Span<const T> b, Span<T> x, const CgOptions& options) {
-  const Device& device = state_->device();
-  detail::check_span(device, b, state_->size(), "cg: b");
-  detail::check_span(device, x, state_->size(), "cg: x");
-  detail::check_disjoint(b, x, "cg: b and x");
-  check_options(options);
-  state_->require_hermitian();
-
-  const double b_norm = norm(device, b);
-  if (b_norm > 0 && std::isfinite(b_norm)) return solve_in_legs<T>(*state_, b, b_norm, x, options);
-  if (b_norm == 0) set_zero(device, x);
-  return {b_norm == 0 ? Status::converged : Status::not_finite, 0, b_norm,
-          std::vector<double>(options.history ? 1 : 0, b_norm)};
+  return solve_by_recurrence<T>(*state_, b, x, options, true);
 }
 
 template <class T>
@@ -139,6 +147,7 @@ Report cg(const Device& device, const LinearOperator<T>& a, const LinearOperator
 }
 
 #define GK_INSTANTIATE_CG(T)                                                                                \
+  template Report solve_by_recurrence(CgRecurrence<T>&, Span<const T>, Span<T>, const CgOptions&, bool);    \
   template class CgPlan<T>;                                                                                 \
   template Report cg<T>(const Device&, const LinearOperator<T>&, Span<const T>, Span<T>, const CgOptions&); \
   template Report cg<T>(const Device&, const LinearOperator<T>&, const LinearOperator<T>&, Span<const T>,   \

@@ -94,7 +94,7 @@ struct ChooseTurn {
   GK_HD void operator()(double rz) const {
     CgScalars<T>& s = *scalars;
     if (!s.stepped) return;
-    s.beta = rz / s.rz;
+    s.beta = s.conjugate ? rz / s.rz : 0;
     s.rz = rz;
     if (s.rr > s.rr_target) s.breakdown = judge_positive(rz);
     if (s.breakdown != Status::converged) s.proceed = 0;

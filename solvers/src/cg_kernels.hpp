@@ -19,6 +19,7 @@ struct CgScalars {
   double rr_target = 0;
   double x_step = 0;  ///< The multiple of p that x has yet to gain.
   double beta = 0;
+  bool conjugate = true;  ///< Without it, steepest descent: beta = 0.
   Index iterations = 0;
   Index pause_at = 0;
   Status breakdown = Status::converged;  ///< Stays so unless a step could not be taken.

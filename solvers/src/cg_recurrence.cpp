@@ -74,6 +74,7 @@ LegEnd CgRecurrence<T>::iterate(Span<T> x, const Leg& leg) {
   CgScalars<T> state{.x = x.data(),
                      .unscale = unscale,
                      .rr_target = abs2(leg.target / unscale),
+                     .conjugate = leg.conjugate,
                      .iterations = leg.first_iteration};
   // An observer makes the loop pause: after each iteration, or whenever the log is full.
   const Index between_pauses = !leg.observe ? leg.iteration_limit : (leg.at_once ? 1 : log_size);

@@ -6,7 +6,7 @@
 #include "gridkeel/core/buffer.hpp"
 #include "gridkeel/core/detail/execution.hpp"
 #include "gridkeel/core/detail/solver_hooks.hpp"
-#include "gridkeel/core/linear_operator.hpp"
+#include "gridkeel/solvers/cg.hpp"
 
 namespace gridkeel::solvers {
 
@@ -16,6 +16,7 @@ struct Leg {
   double target;
   Index first_iteration;
   Index iteration_limit;
+  bool conjugate;
   /// If set, gets each iteration's number and estimate of |r|, and returns whether to go on.
   std::function<bool(Index, double)> observe;
   /// Whether `observe` must hear of each iteration before the next begins.
@@ -58,5 +59,10 @@ class CgRecurrence {
   CgKernels<T> kernels_;
   detail::Loop loop_;
 };
+
+/// CgPlan::solve, or with `conjugate` false the same by steepest descent.
+template <class T>
+Report solve_by_recurrence(CgRecurrence<T>& recurrence, Span<const T> b, Span<T> x, const CgOptions& options,
+                           bool conjugate);
 
 }  // namespace gridkeel::solvers

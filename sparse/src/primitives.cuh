@@ -2,12 +2,13 @@
 
 // Small kernels and searches that building matrices and graphs is made of.
 
-#include <optional>
-
-#include "gridkeel/core/reduce.cuh"
+#include "gridkeel/core/detail/find.cuh"
 #include "gridkeel/core/sort.hpp"
 
 namespace gridkeel::sparse {
+
+using detail::download_one;
+using detail::find_first;
 
 /// The options of a kernel whose items are whole rows or slices.
 constexpr LaunchOptions by_rows{.grain = 1024};
@@ -71,25 +72,6 @@ struct Gathered {
 template <class To, class From>
 Buffer<To> converted_copy(const Device& device, Span<const From> values) {
   return tabulate<To>(device, values.size(), Element<From>{values});
-}
-
-template <class Predicate>
-struct DistanceFromEnd {
-  Predicate holds;
-  Index count;
-  GK_HD Index operator()(Index i) const { return holds(i) ? count - i : 0; }
-};
-
-template <class Predicate>
-std::optional<Index> find_first(const Device& device, Index count, const Predicate& holds) {
-  const Index distance =
-      transform_reduce(device, count, Index{0}, Maximum{}, DistanceFromEnd<Predicate>{holds, count});
-  return distance > 0 ? std::optional(count - distance) : std::nullopt;
-}
-
-template <class Range>
-auto download_one(const Device& device, const Range& range, Index place) {
-  return download(device, Span<const ElementOf<Range>>(range).subspan(place, 1)).front();
 }
 
 template <class Function>

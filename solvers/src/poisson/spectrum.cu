@@ -1,0 +1,64 @@
+#include <limits>
+
+#include "gridkeel/core/detail/find.cuh"
+#include "gridkeel/core/error.hpp"
+#include "poisson/stage.hpp"
+
+namespace gridkeel::solvers {
+namespace {
+
+template <class T>
+struct FillTables {
+  LineTransform<T> line;
+  Span<Complex<T>> phases, turns;
+  Span<T> eigenvalues;
+
+  GK_HD void operator()(Index i) const {
+    if (i < phases.size()) phases[i] = line.exact_phase(i);
+    if (i < turns.size()) turns[i] = line.exact_turn(i);
+    if (i < eigenvalues.size()) eigenvalues[i] = line.exact_eigenvalue(i);
+  }
+};
+
+template <class T>
+struct Resonates {
+  LineTransform<T> x, y, z;
+  T shift, margin;
+
+  GK_HD bool operator()(Index mode) const {
+    const Index row = mode / x.points;
+    const T sum = x.eigenvalue(mode % x.points) + y.eigenvalue(row % y.points) + z.eigenvalue(row / y.points);
+    return std::fabs(sum + shift) <= margin;
+  }
+};
+
+}  // namespace
+
+template <class T>
+Spectrum<T>::Spectrum(const Device& device, const Box& box) {
+  constexpr Index longest_with_tables = Index{1} << 16;
+  for (const BoxAxis& axis : box.axes) {
+    LineTransform<T>& line = lines_.emplace_back(axis);
+    if (line.length > longest_with_tables) continue;
+    const Span<Complex<T>> phases = complex_tables_.emplace_back(device, line.bin_pairs());
+    const Span<Complex<T>> turns = complex_tables_.emplace_back(device, line.mixed ? line.length : 0);
+    const Span<T> eigenvalues = real_tables_.emplace_back(device, line.points);
+    for_each(device, line.length, FillTables<T>{line, phases, turns, eigenvalues});
+    line.phases = phases.data();
+    line.turns = turns.data();
+    line.eigenvalues = eigenvalues.data();
+  }
+  if (box.shift >= 0 || box.needs_balance) return;
+  const auto shift = static_cast<T>(box.shift);
+  const Resonates<T> resonates{lines_[0], lines_[1], lines_[2], shift,
+                               -4 * std::numeric_limits<T>::epsilon() * shift};
+  if (detail::find_first(device, box.unknowns(), resonates)) {
+    throw InvalidArgument("the shift " + std::to_string(box.shift) +
+                          " is an eigenvalue of the grid's Laplacian, so there is no single solution");
+  }
+}
+
+template class Spectrum<float>;
+template class Spectrum<double>;
+
+}  // namespace gridkeel::solvers
