@@ -74,7 +74,6 @@ ExitStatus search(const Options& o) {
   Console console(name, o.common);
   auto opening = start_opening_device(o.common.device);
   const io::GraphFile file = io::read_graph(o.graph);
-  require_plausible_size(o.graph, file.edges);
   require_host_memory(o.graph, host_bytes_per_vertex * file.ids.size());
   const Index source = find_source(o, file.ids);
   for (const std::string& output : o.outputs) require_exact_ids(output, file.ids);

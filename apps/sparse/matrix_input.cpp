@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "gridkeel/core/detail/memory.hpp"
@@ -11,16 +10,8 @@
 
 namespace gridkeel::apps {
 
-void require_plausible_size(const std::string& path, const sparse::Triplets& matrix) {
-  if (std::max(matrix.rows, matrix.columns) - matrix.size() <= max_empty_rows) return;
-  throw InvalidArgument(fmt::format(
-      "{}: the size line claims {} by {} for {}, but at most {} rows or columns may be empty", path,
-      matrix.rows, matrix.columns, counted(matrix.size(), "entry", "entries"), max_empty_rows));
-}
-
 sparse::Triplets read_matrix(const std::string& path) {
   sparse::Triplets matrix = io::read_matrix_market(path);
-  require_plausible_size(path, matrix);
   for (const HostArray<double>& parts : {matrix.values, matrix.imaginary_parts}) {
     for (Index k = 0; k < parts.size(); ++k) {
       if (std::isfinite(parts[k])) continue;

@@ -9,13 +9,7 @@
 
 namespace gridkeel::apps {
 
-/// The most rows or columns that a matrix may have beyond its number of entries.
-constexpr Index max_empty_rows = 100'000'000;
-
-/// A file of three lines can claim vectors of many gigabytes. Throws InvalidArgument for such a one.
-void require_plausible_size(const std::string& path, const sparse::Triplets& matrix);
-
-/// Reads a Matrix Market file of a plausible size, whose values are finite.
+/// Reads a Matrix Market file whose values are finite.
 sparse::Triplets read_matrix(const std::string& path);
 
 /// Throws OutOfMemory if the host has less than this left. Linux would grant the memory, and kill the program

@@ -43,6 +43,7 @@ TEST_CASE("a damaged matrix is refused with its line, and nothing is written") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"2 2 2\n1 1 1\n3 1 1\n", "line 4"},
       {"2 2 3\n1 1 1\n2 2 1\n", "line "},
+      {"2000000000 2000000000 1\n1 1 1\n", "line 2: the size line claims 2000000000 x 2000000000"},
       {"2 2 1000000000000000\n1 1 1\n", "line 2"},
       {"1000000000000000 1000000000000000 1\n1 1 1\n", "line 2"}};
   for (const auto& [body, place] : cases) {
@@ -50,15 +51,6 @@ TEST_CASE("a damaged matrix is refused with its line, and nothing is written") {
     here.check_refused({app, "bad.mtx", "--device", "cpu"}, {"bad.mtx", place});
   }
   here.check_refused({app, "absent.mtx", "--device", "cpu"}, {"absent.mtx", "no such file"});
-}
-
-TEST_CASE("a size line that claims far more rows than there are entries is refused") {
-  const std::string app = GENERATE(sparse_apps());
-  // read_graph() lists every id first, which for two billion would take 16 GB.
-  const std::string size = app == "graph_bfs" ? "100000002" : "2000000000";
-  const Workspace here;
-  here.write("hollow.mtx", matrix_market("real general", size + " " + size + " 1\n1 1 1\n"));
-  here.check_refused({app, "hollow.mtx", "--device", "cpu"}, {"hollow.mtx", size});
 }
 
 TEST_CASE("work that the host has no memory for is refused before it starts") {

@@ -106,13 +106,14 @@ TEST_CASE("a vector is one column") {
   CHECK(dense("%%MatrixMarket vector array complex\n2\n1 2\n3 4\n") == Dense{{1, 2}, {3, 4}});
 }
 
-TEST_CASE("matrices may be empty, or as large as an index allows") {
+TEST_CASE("matrices may be empty, or have a hundred million empty rows") {
   CHECK(read(general("0 0 0\n")).rows == 0);
   CHECK(read(market("array real general", "0 5")).columns == 5);
   CHECK(dense(market("coordinate real symmetric", "2 2 0")) == Dense(4));
-  const sparse::Triplets vast = read(general("2147483647 2147483647 1\n2147483647 1 2\n"));
-  CHECK(vast.rows == sparse::max_size);
-  CHECK(vast.row_indices[0] == sparse::max_size - 1);
+  const sparse::Triplets vast = read(general("100000001 100000001 1\n100000001 1 2\n"));
+  CHECK(vast.rows == 100'000'001);
+  CHECK(vast.row_indices[0] == 100'000'000);
+  CHECK(read(market("coordinate real symmetric", "100000002 100000002 1\n2 1 2\n")).size() == 2);
 }
 
 TEST_CASE("Matrix Market files are read as programs and people write them") {
@@ -180,6 +181,9 @@ TEST_CASE("the size line is held against the file and the limits") {
   check_bad(market("array real general", "40000 40000\n1\n"), "line 3: too few entries");
   check_bad(general("2 2 1000000000000000\n"), "line 2: the size line claims 1000000000000000 entries");
   check_bad(general("2147483648 2 0\n"), "line 2: the size line claims 2147483648 rows");
+  check_bad(general("1 100000002 1\n1 1 1\n"), "line 2: the size line claims 1 x 100000002 for 1 entry");
+  check_bad(market("array real general", "2000000000 0\n"), "at most 100000000 rows or columns may be empty");
+  check_bad(general("2147483647 2147483647 2147483647\n2147483647 1 1\n"), "line 3: too few entries");
   check_bad(general("2 -2 0\n"), "line 2: the size line claims -2 columns");
   check_bad(market("array real general", "2000000000 2000000000\n"), "claims 4000000000000000000 entries");
   check_bad(general("2 2\n"), "line 2: the number of entries is missing");
@@ -235,15 +239,16 @@ TEST_CASE("a large symmetric file is mirrored whole, and its first fault is the 
 }
 
 TEST_CASE("a matrix comes back with the same bits") {
+  constexpr Index height = 100'000'000;
   const std::size_t count = GENERATE(0, 1, 16384, 16385);
   const int parts = GENERATE(0, 1, 2);
   const TemporaryFolder folder;
   const Path path = folder / GENERATE("a.mtx", "a.mtx.gz");
   std::mt19937_64 random(count + parts);
   Indices rows(count), columns(count);
-  for (auto& row : rows) row = static_cast<std::int32_t>(random() % sparse::max_size);
+  for (auto& row : rows) row = static_cast<std::int32_t>(random() % height);
   for (auto& column : columns) column = static_cast<std::int32_t>(random() % 7);
-  const sparse::Triplets matrix{sparse::max_size,
+  const sparse::Triplets matrix{height,
                                 7,
                                 rows,
                                 columns,

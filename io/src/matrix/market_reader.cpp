@@ -143,6 +143,16 @@ Storage<double> in_row_order(const MarketHeader& header, const ListedValues& val
   return dense;
 }
 
+/// A file of three lines could claim vectors of many gigabytes.
+void check_empty_rows(const MarketHeader& header) {
+  constexpr Index max_empty_rows = 100'000'000;
+  const Index most_filled = header.entries * (header.symmetry == Symmetry::general ? 1 : 2);
+  if (std::max(header.rows, header.columns) - most_filled <= max_empty_rows) return;
+  refuse("line {}: the size line claims {} x {} for {} {}, but at most {} rows or columns may be empty",
+         header.size_line_number, header.rows, header.columns, header.entries,
+         header.entries == 1 ? "entry" : "entries", max_empty_rows);
+}
+
 /// Keeps a large sparse matrix that was named by mistake from filling the memory with zeros.
 void check_density(const MarketHeader& header) {
   constexpr Index always_allowed = Index{1} << 28;
@@ -169,6 +179,7 @@ Storage<double> filled_with_zeros(const sparse::Triplets& matrix, Index parts) {
 sparse::Triplets parse_sparse_market(std::string_view text) {
   Lines lines(text);
   const MarketHeader header = read_market_header(lines);
+  check_empty_rows(header);
   const Records records(lines);
   return header.is_array ? nonzeros(header, ListedValues(header, records))
                          : read_coordinates(header, records);
