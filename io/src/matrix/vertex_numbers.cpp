@@ -20,7 +20,9 @@ class BitmapNumbers {
   static constexpr std::uint64_t word_bits = 64;
 
   BitmapNumbers(const HostArray<std::int64_t>& ends, std::int64_t lowest, std::uint64_t spread)
-      : lowest_(lowest), words_(static_cast<Index>(spread / word_bits + 1), "the ids of the vertices") {
+      : ends_(ends),
+        lowest_(lowest),
+        words_(static_cast<Index>(spread / word_bits + 1), "the ids of the vertices") {
     std::fill_n(words_.data(), words_.size(), Word{});
     for (const std::int64_t id : ends) word(id).bits |= bit(id);
     for (Index i = 0; i < words_.size(); ++i) {
@@ -40,7 +42,8 @@ class BitmapNumbers {
     return ids.share();
   }
 
-  Index number(std::int64_t id) const {
+  Index number_of_end(Index end) const {
+    const std::int64_t id = ends_[end];
     return word(id).before + std::popcount(word(id).bits & (bit(id) - 1));
   }
 
@@ -57,44 +60,58 @@ class BitmapNumbers {
     return std::uint64_t{1} << static_cast<std::uint64_t>(id - lowest_) % word_bits;
   }
 
+  HostArray<std::int64_t> ends_;
   std::int64_t lowest_;
   Storage<Word> words_;
   Index count_ = 0;
 };
 
-/// For ids of any spread: a hash table with linear probing, so that only the distinct ones are sorted.
+/// For ids of any spread: a hash table with linear probing, so that only the distinct ones are sorted. Each
+/// end is looked up once, since that misses the cache, and keeps its id's place in the order of arrival.
 class HashedNumbers {
  public:
-  explicit HashedNumbers(const HostArray<std::int64_t>& ends) {
+  explicit HashedNumbers(const HostArray<std::int64_t>& ends) : arrivals_(ends.size(), "the edges") {
     constexpr Index look_ahead = 16;
     resize(1024);
     Index count = 0;
     for (Index i = 0; i < ends.size(); ++i) {
       if (i + look_ahead < ends.size()) __builtin_prefetch(&slots_[home(ends[i + look_ahead])]);
       Slot& slot = find(ends[i]);
-      if (slot.number != vacant) continue;
-      slot = {ends[i], 0};
-      check_vertex_count(++count);
+      if (slot.arrival == vacant) {
+        slot = {ends[i], count};
+        check_vertex_count(++count);
+      }
+      arrivals_[i] = static_cast<std::int32_t>(slot.arrival);
       if (2 * count > slots_.size()) resize(2 * slots_.size());
     }
-    ids_ = Storage<std::int64_t>(count, "the ids of the vertices");
-    for (Index i = 0, next = 0; i < slots_.size(); ++i) {
-      if (slots_[i].number != vacant) ids_[next++] = slots_[i].id;
-    }
-    std::sort(ids_.data(), ids_.data() + count);
-    for (Index i = 0; i < count; ++i) find(ids_[i]).number = i;
+    number_by_id(count);
   }
 
   HostArray<std::int64_t> ids() const { return ids_.share(); }
-  Index number(std::int64_t id) const { return find(id).number; }
+  Index number_of_end(Index end) const { return numbers_[arrivals_[end]]; }
 
  private:
   static constexpr Index vacant = -1;
 
   struct Slot {
     std::int64_t id = 0;
-    Index number = vacant;
+    Index arrival = vacant;
   };
+
+  /// Uses the table up.
+  void number_by_id(Index count) {
+    const Storage<Slot> slots = std::exchange(slots_, {});
+    Slot* const first = slots.data();
+    Slot* const last =
+        std::remove_if(first, first + slots.size(), [](const Slot& slot) { return slot.arrival == vacant; });
+    std::sort(first, last, [](const Slot& a, const Slot& b) { return a.id < b.id; });
+    ids_ = Storage<std::int64_t>(count, "the ids of the vertices");
+    numbers_ = Storage<std::int32_t>(count, "the ids of the vertices");
+    for (std::int32_t number = 0; number < count; ++number) {
+      ids_[number] = slots[number].id;
+      numbers_[slots[number].arrival] = number;
+    }
+  }
 
   /// Mixes well, since ids are often multiples of a large number, or times.
   Index home(std::int64_t id) const {
@@ -106,7 +123,7 @@ class HashedNumbers {
 
   Slot& find(std::int64_t id) const {
     Index at = home(id);
-    while (slots_[at].number != vacant && slots_[at].id != id) at = (at + 1) & (slots_.size() - 1);
+    while (slots_[at].arrival != vacant && slots_[at].id != id) at = (at + 1) & (slots_.size() - 1);
     return slots_[at];
   }
 
@@ -115,12 +132,14 @@ class HashedNumbers {
     shift_ = std::countl_zero(static_cast<std::uint64_t>(size - 1));
     std::fill_n(slots_.data(), size, Slot{});
     for (Index i = 0; i < old.size(); ++i) {
-      if (old[i].number != vacant) find(old[i].id) = old[i];
+      if (old[i].arrival != vacant) find(old[i].id) = old[i];
     }
   }
 
   Storage<Slot> slots_;
   int shift_ = 0;
+  Storage<std::int32_t> arrivals_;  ///< For each end.
+  Storage<std::int32_t> numbers_;   ///< For each place in the order of arrival.
   Storage<std::int64_t> ids_;
 };
 
@@ -131,8 +150,8 @@ GraphFile renumber(const HostArray<std::int64_t>& ends, const Numbers& numbers) 
   const Storage<std::int32_t> both(ends.size(), "the edges");
   in_parallel(edges, light_grain, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
-      both[i] = static_cast<std::int32_t>(numbers.number(ends[2 * i]));
-      both[edges + i] = static_cast<std::int32_t>(numbers.number(ends[2 * i + 1]));
+      both[i] = static_cast<std::int32_t>(numbers.number_of_end(2 * i));
+      both[edges + i] = static_cast<std::int32_t>(numbers.number_of_end(2 * i + 1));
     }
   });
   return {.edges = {.rows = ids.size(),
