@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "files.hpp"
+#include "gridkeel/core/error.hpp"
 #include "gridkeel/io/mri.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
@@ -29,12 +30,12 @@ inline std::string joined(const std::vector<std::string>& lines) {
   return text;
 }
 
-/// Checks that read_scan() refuses the file in one line that starts with its name and holds `cause`.
-inline void check_refusal(const Path& path, const std::string& cause,
-                          const io::ReadScanOptions& options = {}) {
-  std::string message = "it was read";
+/// Checks that use(path) is refused in one line that starts with the file's name and holds `cause`.
+template <class Use>
+void check_refused(const Path& path, const std::string& cause, const Use& use) {
+  std::string message = "it was not refused";
   try {
-    io::read_scan(path, options);
+    use(path);
   } catch (const InvalidArgument& error) {
     message = error.what();
   }
@@ -42,6 +43,11 @@ inline void check_refusal(const Path& path, const std::string& cause,
   CHECK(message.starts_with(path.string() + ": "));
   CHECK(message.find(cause) != std::string::npos);
   CHECK(message.find('\n') == std::string::npos);
+}
+
+inline void check_refusal(const Path& path, const std::string& cause,
+                          const io::ReadScanOptions& options = {}) {
+  check_refused(path, cause, [&](const Path& scan) { io::read_scan(scan, options); });
 }
 
 }  // namespace gridkeel::testing

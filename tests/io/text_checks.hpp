@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "checks.hpp"
 #include "files.hpp"
-#include "gridkeel/core/error.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 
@@ -53,21 +53,6 @@ inline std::string gzipped(const std::string& bytes) {
   const TemporaryFolder folder;
   write_gzipped(folder / "packed", bytes);
   return read_bytes(folder / "packed");
-}
-
-/// Checks that use(path) is refused in one line that starts with the file's name and holds `cause`.
-template <class Use>
-void check_refused(const Path& path, const std::string& cause, const Use& use) {
-  std::string message = "it was not refused";
-  try {
-    use(path);
-  } catch (const InvalidArgument& error) {
-    message = error.what();
-  }
-  CAPTURE(message, cause);
-  CHECK(message.starts_with(path.string() + ": "));
-  CHECK(message.find(cause) != std::string::npos);
-  CHECK(message.find('\n') == std::string::npos);
 }
 
 }  // namespace gridkeel::testing
