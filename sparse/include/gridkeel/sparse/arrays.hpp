@@ -3,8 +3,14 @@
 // A matrix as plain arrays in a device's memory. Indices start at 0, and are int32_t or int64_t.
 
 #include <cstdint>
+#include <type_traits>
 
 #include "gridkeel/core/buffer.hpp"
+
+namespace gridkeel::detail {
+template <class Int>
+constexpr bool is_sparse_index = std::is_same_v<Int, std::int32_t> || std::is_same_v<Int, std::int64_t>;
+}  // namespace gridkeel::detail
 
 namespace gridkeel::sparse {
 
@@ -12,6 +18,8 @@ namespace gridkeel::sparse {
 /// summed.
 template <class T, class Int = std::int32_t>
 struct CsrView {
+  static_assert(detail::is_sparse_index<Int>, "indices must be std::int32_t or std::int64_t");
+
   Index rows = 0;
   Index columns = 0;
   Span<const Int> row_offsets;
@@ -22,6 +30,8 @@ struct CsrView {
 /// Entries in any order. Those at one place are summed.
 template <class T, class Int = std::int32_t>
 struct CooView {
+  static_assert(detail::is_sparse_index<Int>, "indices must be std::int32_t or std::int64_t");
+
   Index rows = 0;
   Index columns = 0;
   Span<const Int> row_indices;
