@@ -70,12 +70,11 @@ class CpuFactor final : public CholeskyFactor<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<CholeskyFactor<T>> make_cpu_factor(const Device& device, CsrArrays<T>& triangle) {
+CholeskyFactorPointer<T> make_cpu_factor(const Device& device, CsrArrays<T>& triangle) {
   return std::make_unique<CpuFactor<T>>(device, triangle);
 }
 
-#define GK_INSTANTIATE(T) \
-  template std::unique_ptr<CholeskyFactor<T>> make_cpu_factor(const Device&, CsrArrays<T>&)
+#define GK_INSTANTIATE(T) template CholeskyFactorPointer<T> make_cpu_factor(const Device&, CsrArrays<T>&)
 GK_FOR_EACH_SCALAR(GK_INSTANTIATE);
 
 }  // namespace gridkeel::sparse

@@ -58,7 +58,8 @@ __device__ unsigned least_in_frontier(const int* neighbours, const unsigned* fro
   unsigned neighbour[Batch];
   GK_UNROLL
   for (int i = 0; i < Batch; ++i) {
-    neighbour[i] = first + i * stride < end ? __ldg(neighbours + first + i * stride) : no_parent;
+    const unsigned ahead = i * stride;
+    neighbour[i] = first + ahead < end ? __ldg(neighbours + first + ahead) : no_parent;
   }
   unsigned least = no_parent;
   GK_UNROLL

@@ -125,12 +125,11 @@ class CusparseFactor final : public CholeskyFactor<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<CholeskyFactor<T>> make_cusparse_factor(const Device& device, CsrArrays<T>& triangle) {
+CholeskyFactorPointer<T> make_cusparse_factor(const Device& device, CsrArrays<T>& triangle) {
   return std::make_unique<CusparseFactor<T>>(device, triangle);
 }
 
-#define GK_INSTANTIATE(T) \
-  template std::unique_ptr<CholeskyFactor<T>> make_cusparse_factor(const Device&, CsrArrays<T>&)
+#define GK_INSTANTIATE(T) template CholeskyFactorPointer<T> make_cusparse_factor(const Device&, CsrArrays<T>&)
 GK_FOR_EACH_SCALAR(GK_INSTANTIATE);
 
 }  // namespace gridkeel::sparse

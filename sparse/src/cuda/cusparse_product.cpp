@@ -54,21 +54,19 @@ class CusparseProduct final : public GpuProduct<T> {
 
 // The second algorithm of each format is the one that gives the same bits on every run.
 template <class T, class Int>
-std::unique_ptr<GpuProduct<T>> make_cusparse_product(const Device& device, const CsrView<T, Int>& csr) {
+GpuProductPointer<T> make_cusparse_product(const Device& device, const CsrView<T, Int>& csr) {
   return std::make_unique<CusparseProduct<T>>(device, csr, CUSPARSE_SPMV_CSR_ALG2);
 }
 
 template <class T>
-std::unique_ptr<GpuProduct<T>> make_cusparse_product(const Device& device, const CooView<T>& coo) {
+GpuProductPointer<T> make_cusparse_product(const Device& device, const CooView<T>& coo) {
   return std::make_unique<CusparseProduct<T>>(device, coo, CUSPARSE_SPMV_COO_ALG2);
 }
 
-#define GK_INSTANTIATE(T)                                                                         \
-  template std::unique_ptr<GpuProduct<T>> make_cusparse_product(const Device&,                    \
-                                                                const CsrView<T, std::int32_t>&); \
-  template std::unique_ptr<GpuProduct<T>> make_cusparse_product(const Device&,                    \
-                                                                const CsrView<T, std::int64_t>&); \
-  template std::unique_ptr<GpuProduct<T>> make_cusparse_product(const Device&, const CooView<T>&)
+#define GK_INSTANTIATE(T)                                                                              \
+  template GpuProductPointer<T> make_cusparse_product(const Device&, const CsrView<T, std::int32_t>&); \
+  template GpuProductPointer<T> make_cusparse_product(const Device&, const CsrView<T, std::int64_t>&); \
+  template GpuProductPointer<T> make_cusparse_product(const Device&, const CooView<T>&)
 GK_FOR_EACH_SCALAR(GK_INSTANTIATE);
 
 }  // namespace gridkeel::sparse

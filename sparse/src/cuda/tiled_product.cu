@@ -204,7 +204,7 @@ class TiledProduct final : public GpuProduct<T> {
 }  // namespace
 
 template <class T, class Int>
-std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device& device, const CsrView<T, Int>& csr) {
+GpuProductPointer<T> make_tiled_product(const Device& device, const CsrView<T, Int>& csr) {
   const Index count = detail::ceil_div(csr.rows + csr.values.size(), tile_size);
   auto starts = tabulate<TileStart>(device, count + 1, FindTileStart<Int>{csr.row_offsets});
   const CsrTiles<T, Int> tiles{csr, starts};
@@ -213,7 +213,7 @@ std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device& device, const Cs
 }
 
 template <class T>
-std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device& device, const CooView<T>& coo) {
+GpuProductPointer<T> make_tiled_product(const Device& device, const CooView<T>& coo) {
   const Index entries = coo.values.size();
   const Index used_rows = transform_reduce(device, entries, Index{0}, Plus{}, StartsRow{coo.row_indices});
   return std::make_unique<TiledProduct<T, CooTiles<T>>>(device, coo, CooTiles<T>{coo},
@@ -221,12 +221,10 @@ std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device& device, const Co
                                                         Buffer<TileStart>{}, used_rows < coo.rows);
 }
 
-#define GK_INSTANTIATE(T)                                                                      \
-  template std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device&,                    \
-                                                             const CsrView<T, std::int32_t>&); \
-  template std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device&,                    \
-                                                             const CsrView<T, std::int64_t>&); \
-  template std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device&, const CooView<T>&)
+#define GK_INSTANTIATE(T)                                                                           \
+  template GpuProductPointer<T> make_tiled_product(const Device&, const CsrView<T, std::int32_t>&); \
+  template GpuProductPointer<T> make_tiled_product(const Device&, const CsrView<T, std::int64_t>&); \
+  template GpuProductPointer<T> make_tiled_product(const Device&, const CooView<T>&)
 GK_FOR_EACH_SCALAR(GK_INSTANTIATE);
 
 }  // namespace gridkeel::sparse

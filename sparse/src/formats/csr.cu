@@ -37,7 +37,7 @@ class BorrowedCsr : public StorageByRows<T, CsrLayout<T, Int>> {
   CsrLayout<T, Int> layout() const override { return {csr_.row_offsets, csr_.column_indices, csr_.values}; }
 
   CsrView<T, Int> csr_;
-  std::unique_ptr<GpuProduct<T>> gpu_;
+  GpuProductPointer<T> gpu_;
 };
 
 template <class T>

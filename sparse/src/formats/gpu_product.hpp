@@ -17,21 +17,24 @@ class GpuProduct {
   virtual Index bytes() const = 0;
 };
 
-template <class T, class Int>
-std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device& device, const CsrView<T, Int>& csr);
 template <class T>
-std::unique_ptr<GpuProduct<T>> make_tiled_product(const Device& device, const CooView<T>& coo);
+using GpuProductPointer = std::unique_ptr<GpuProduct<T>>;
 
 template <class T, class Int>
-std::unique_ptr<GpuProduct<T>> make_cusparse_product(const Device& device, const CsrView<T, Int>& csr);
+GpuProductPointer<T> make_tiled_product(const Device& device, const CsrView<T, Int>& csr);
 template <class T>
-std::unique_ptr<GpuProduct<T>> make_cusparse_product(const Device& device, const CooView<T>& coo);
+GpuProductPointer<T> make_tiled_product(const Device& device, const CooView<T>& coo);
+
+template <class T, class Int>
+GpuProductPointer<T> make_cusparse_product(const Device& device, const CsrView<T, Int>& csr);
+template <class T>
+GpuProductPointer<T> make_cusparse_product(const Device& device, const CooView<T>& coo);
 
 /// Null on the CPU, and for a matrix without entries.
 template <template <class, class> class View, class T, class Int>
-std::unique_ptr<GpuProduct<T>> make_gpu_product([[maybe_unused]] const Device& device,
-                                                [[maybe_unused]] const View<T, Int>& view,
-                                                [[maybe_unused]] bool with_cusparse) {
+GpuProductPointer<T> make_gpu_product([[maybe_unused]] const Device& device,
+                                      [[maybe_unused]] const View<T, Int>& view,
+                                      [[maybe_unused]] bool with_cusparse) {
 #if GRIDKEEL_HAS_CUDA
   if (device.backend() == Backend::cuda && !view.values.empty()) {
     return with_cusparse ? make_cusparse_product(device, view) : make_tiled_product(device, view);

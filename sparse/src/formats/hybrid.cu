@@ -100,7 +100,7 @@ class Hybrid final : public StorageByRows<T, HybridLayout<T>> {
   Index width_, pitch_;
   Buffer<std::int32_t> row_offsets_, column_indices_, overflow_offsets_;
   Buffer<std::uint32_t> overflow_rows_;
-  std::unique_ptr<GpuProduct<T>> gpu_overflow_;
+  GpuProductPointer<T> gpu_overflow_;
 };
 
 }  // namespace

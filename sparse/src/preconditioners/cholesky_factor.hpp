@@ -21,8 +21,11 @@ class CholeskyFactor {
 };
 
 template <class T>
-std::unique_ptr<CholeskyFactor<T>> make_cpu_factor(const Device& device, CsrArrays<T>& triangle);
+using CholeskyFactorPointer = std::unique_ptr<CholeskyFactor<T>>;
+
 template <class T>
-std::unique_ptr<CholeskyFactor<T>> make_cusparse_factor(const Device& device, CsrArrays<T>& triangle);
+CholeskyFactorPointer<T> make_cpu_factor(const Device& device, CsrArrays<T>& triangle);
+template <class T>
+CholeskyFactorPointer<T> make_cusparse_factor(const Device& device, CsrArrays<T>& triangle);
 
 }  // namespace gridkeel::sparse

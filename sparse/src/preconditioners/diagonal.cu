@@ -86,10 +86,12 @@ void Jacobi<T>::do_apply(Span<const T> x, Span<T> y, Index count) const {
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it takes >> for a shift.
 #define GK_INSTANTIATE(T)                                                                           \
   template Buffer<RealOf<T>> inverse_diagonal(const Matrix<T>&);                                    \
   template double scaled_eigenvalue_bound(const Device&, const CsrView<T>&, Span<const RealOf<T>>); \
   template class Jacobi<T>
+// NOLINTEND(bugprone-macro-parentheses)
 GK_FOR_EACH_SCALAR(GK_INSTANTIATE);
 
 }  // namespace gridkeel::sparse

@@ -48,7 +48,7 @@ CsrArrays<T> room_for_lower_triangle(const Device& device, const CsrView<T>& csr
 }
 
 template <class T>
-std::unique_ptr<CholeskyFactor<T>> make_factor(const Device& device, CsrArrays<T>& triangle) {
+CholeskyFactorPointer<T> make_factor(const Device& device, CsrArrays<T>& triangle) {
 #if GRIDKEEL_HAS_CUDA
   if (device.backend() == Backend::cuda) return make_cusparse_factor(device, triangle);
 #endif
@@ -60,7 +60,7 @@ std::unique_ptr<CholeskyFactor<T>> make_factor(const Device& device, CsrArrays<T
 template <class T>
 struct IncompleteCholesky<T>::State {
   CsrArrays<T> triangle;
-  std::unique_ptr<CholeskyFactor<T>> factor;
+  CholeskyFactorPointer<T> factor;
   double shift = 0;
 };
 
