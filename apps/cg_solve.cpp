@@ -103,9 +103,11 @@ std::string describe_method(const Options& o) {
   return method;
 }
 
-/// Following a solve costs a wait in each iteration, which on a GPU only a large matrix hides.
-bool can_follow_iterations(const Device& device, Index nonzeros) {
-  return device.backend() == Backend::cpu || nonzeros >= 20'000'000;
+/// Each look at a solve costs a wait for the device, so there must be enough work between two to hide it.
+Index iterations_between_looks(Index nonzeros) {
+  constexpr Index enough_nonzeros = 100'000'000;
+  constexpr Index enough_iterations = 100;
+  return std::clamp<Index>(enough_nonzeros / std::max<Index>(nonzeros, 1), 1, enough_iterations);
 }
 
 /// A solve's progress is the share of the digits gained or of the iterations used, whichever is more.
@@ -127,7 +129,8 @@ Solution solve_each(const Options& o, const System& system, const sparse::Matrix
   const Index count = system.count();
   solvers::CgOptions options{.tolerance = o.tolerance,
                              .max_iterations = o.iterations.value_or(10 * a.rows()),
-                             .history = std::any_of(o.outputs.begin(), o.outputs.end(), is_plot)};
+                             .history = std::any_of(o.outputs.begin(), o.outputs.end(), is_plot),
+                             .callback_interval = iterations_between_looks(a.nonzeros())};
   Buffer<T> b(device, a.rows());
   Buffer<T> x(device, a.rows());
   std::vector<Host> solutions(count * a.rows());
@@ -147,9 +150,7 @@ Solution solve_each(const Options& o, const System& system, const sparse::Matrix
       set_zero(device, x);
     }
     console.progress("solving", static_cast<double>(i) / count);
-    if (console.shows_progress() && can_follow_iterations(device, a.nonzeros())) {
-      options.on_iteration = progress_bar(console, options, i, count);
-    }
+    if (console.shows_progress()) options.on_iteration = progress_bar(console, options, i, count);
     solves.push_back({count == 1 ? "" : column_name(*system.rhs, i), plan.solve(b, x, options)});
     download(device, x, std::span(solutions).subspan(i * a.rows(), a.rows()));
     console.say(describe(solves.back()));

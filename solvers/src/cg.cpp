@@ -38,6 +38,10 @@ void check_options(const CgOptions& options) {
   if (options.max_iterations.value_or(0) < 0) {
     throw InvalidArgument(fmt::format("cg: max_iterations is negative: {}", *options.max_iterations));
   }
+  if (options.callback_interval < 1) {
+    throw InvalidArgument(
+        fmt::format("cg: callback_interval is {}, not 1 or more", options.callback_interval));
+  }
 }
 
 // The recurrence drifts from the true residual, so it is restarted for as long as that gains a factor of 2. A
@@ -51,12 +55,13 @@ Report solve_in_legs(CgRecurrence<T>& recurrence, Span<const T> b, double b_norm
   const double target = std::max(tolerance, rounding_level) * b_norm;
 
   std::vector<double> history;
-  Leg leg{.iteration_limit = options.max_iterations.value_or(10 * b.size()),
-          .at_once = static_cast<bool>(options.on_iteration)};
+  Leg leg{.iteration_limit = options.max_iterations.value_or(10 * b.size())};
+  if (options.on_iteration) leg.stop_interval = options.callback_interval;
   if (options.on_iteration || options.history) {
     leg.observe = [&](Index iteration, double estimate) {
       if (options.history) history.push_back(estimate / b_norm);
-      return !options.on_iteration || options.on_iteration({iteration, estimate / b_norm});
+      const bool is_due = options.on_iteration && iteration % options.callback_interval == 0;
+      return !is_due || options.on_iteration({iteration, estimate / b_norm});
     };
   }
   LegEnd end;

@@ -75,11 +75,12 @@ LegEnd CgRecurrence<T>::iterate(Span<T> x, const Leg& leg) {
                      .unscale = unscale,
                      .rr_target = abs2(leg.target / unscale),
                      .iterations = leg.first_iteration};
-  // An observer makes the loop pause: after each iteration, or whenever the log is full.
-  const Index between_pauses = !leg.observe ? leg.iteration_limit : (leg.at_once ? 1 : log_size);
   for (bool starting = true;; starting = false) {
     const Index before = state.iterations;
-    state.pause_at = before + std::min(between_pauses, leg.iteration_limit - before);
+    // An observer makes the loop pause where it may say stop, and whenever the log is full.
+    const Index until_pause = leg.observe ? std::min(leg.stop_interval - before % leg.stop_interval, log_size)
+                                          : leg.iteration_limit;
+    state.pause_at = before + std::min(until_pause, leg.iteration_limit - before);
     state.proceed = 1;
     upload(device(), std::array{state}, scalars_);
     if (starting) {

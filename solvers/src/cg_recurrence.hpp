@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 
 #include "cg_kernels.hpp"
 #include "gridkeel/core/buffer.hpp"
@@ -18,8 +19,8 @@ struct Leg {
   Index iteration_limit;
   /// If set, gets each iteration's number and estimate of |r|, and returns whether to go on.
   std::function<bool(Index, double)> observe;
-  /// Whether `observe` must hear of each iteration before the next begins.
-  bool at_once;
+  /// `observe` may say stop only at multiples of this, and hears of those before the next iteration begins.
+  Index stop_interval = std::numeric_limits<Index>::max();
 };
 
 struct LegEnd {

@@ -157,6 +157,33 @@ TEST_CASE("CG's callback sees every iteration and can stop it") {
   CHECK_THAT(text.str(), ContainsSubstring("stopped after 4 iterations"));
 }
 
+TEST_CASE("CG's callback can be called at intervals, and stops the solve where it is") {
+  const auto device = GENERATE(all_devices());
+  const bool history = GENERATE(false, true);
+  const Tridiagonal<double> a{300, 2.01};
+  const auto b = upload(device, random_vector<double>(a.n));
+  auto limited = zeros<double>(device, a.n);
+  const auto expected =
+      solvers::cg(device, a.on(device), b, limited, {.max_iterations = 21, .history = true});
+
+  auto x = zeros<double>(device, a.n);
+  std::vector<Index> seen;
+  const auto note = [&](const solvers::Progress& progress) {
+    seen.push_back(progress.iteration);
+    CHECK(progress.residual == expected.history.at(progress.iteration));
+    return progress.iteration < 15;
+  };
+  const auto report = solvers::cg(device, a.on(device), b, x,
+                                  {.on_iteration = note, .history = history, .callback_interval = 7});
+  CHECK(seen == std::vector<Index>{7, 14, 21});
+  CHECK(report.status == Status::stopped);
+  CHECK(report.iterations == 21);
+  CHECK(report.history == (history ? expected.history : std::vector<double>{}));
+  CHECK(download(x) == download(limited));
+  CHECK_THROWS_WITH(solvers::cg(device, a.on(device), b, x, {.callback_interval = 0}),
+                    ContainsSubstring("callback_interval is 0"));
+}
+
 TEST_CASE("CG's history is what its callback sees, also beyond the device's log", "[large]") {
   const auto device = GENERATE(fast_devices());
   const Tridiagonal<double> a{5000, 2};
@@ -171,6 +198,11 @@ TEST_CASE("CG's history is what its callback sees, also beyond the device's log"
                                 return true;
                               }});
   const auto recorded = solve({.max_iterations = 4200, .history = true});
+  const auto seldom = solve({.on_iteration = [](const solvers::Progress&) { return false; },
+                             .history = true,
+                             .callback_interval = 4200});
+  CHECK(seldom.iterations == 4200);
+  CHECK((seldom.history == seen));
   CHECK(watched.history.empty());
   CHECK(recorded.history.size() == 4201);
   CHECK((recorded.history == seen));

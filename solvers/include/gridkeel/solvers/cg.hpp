@@ -26,10 +26,13 @@ struct CgOptions {
   std::optional<double> tolerance;
   /// By default ten times the number of unknowns.
   std::optional<Index> max_iterations;
-  /// Called after each iteration; false stops the solve. It costs a wait for the device each time.
+  /// Called after every `callback_interval` iterations; false stops the solve. Each call waits for the
+  /// device.
   std::function<bool(const Progress&)> on_iteration;
   /// Whether to fill Report::history, which costs no such waits.
   bool history = false;
+  /// on_iteration hears of the iterations whose numbers are multiples of this.
+  Index callback_interval = 1;
 };
 
 /// Three work vectors and a recorded iteration, for many solves with one operator. The operators must outlive
