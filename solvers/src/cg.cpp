@@ -66,6 +66,7 @@ Report solve_in_legs(CgRecurrence<T>& recurrence, Span<const T> b, double b_norm
   }
   LegEnd end;
   double required = std::numeric_limits<double>::infinity();
+  bool has_aimed_at_target = false;
   for (bool first = true;; first = false) {
     const double residual = recurrence.recompute_residual(b, x);
     if (first && options.history) history.push_back(residual / b_norm);
@@ -78,9 +79,14 @@ Report solve_in_legs(CgRecurrence<T>& recurrence, Span<const T> b, double b_norm
     if (end.iterations >= leg.iteration_limit) return report(Status::iteration_limit);
     if (residual > required || residual / b_norm <= rounding_level) return report(Status::stagnated);
 
-    required = tolerance < rounding_level ? 0 : residual / 2;
+    // From a guess far worse than zero, one leg cannot reach the target, and would underflow if it tried.
+    const double reachable = rounding_level * residual;
+    const bool is_far = reachable > target;
+    required = tolerance < rounding_level && !is_far ? 0 : residual / 2;
     leg.residual = residual;
-    leg.target = first ? target : std::max(std::min(target, residual / 3), residual / 8);
+    leg.target = has_aimed_at_target ? std::max(std::min(target, residual / 3), residual / 8)
+                                     : std::max(target, reachable);
+    if (!is_far) has_aimed_at_target = true;
     leg.first_iteration = end.iterations;
     end = recurrence.iterate(x, leg);
   }

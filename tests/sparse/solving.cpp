@@ -63,6 +63,21 @@ TEMPLATE_TEST_CASE("each preconditioner solves, and in fewer iterations", "", do
   CHECK(iterations(sparse::IncompleteCholesky(a)) < jacobi / 2);
 }
 
+TEST_CASE("a guess that is vastly larger than the solution is no breakdown") {
+  const Device device = GENERATE(all_devices());
+  const auto triplets = sparse::stencil_matrix({12, 9}, {.seed = 1});
+  const Matrix<double> a(device, triplets);
+  auto b = upload(device, random_vector<double>(a.rows()));
+  scale(device, 1e-170, b);
+  const auto check = [&](const auto& preconditioner) {
+    auto x = upload(device, random_vector<double>(a.rows(), 2));
+    CHECK(solvers::cg(device, a, preconditioner, b, x).status == solvers::Status::converged);
+    CHECK(true_residual(triplets, x, b) <= 1e-8);
+  };
+  check(sparse::Jacobi(a));
+  check(sparse::IncompleteCholesky(a));
+}
+
 TEST_CASE("a plan follows its matrix to new values, and notices when they are unsymmetric") {
   const Device device = GENERATE(all_devices());
   Matrix<double> a(device, sparse::stencil_matrix({12, 9}));
