@@ -121,6 +121,10 @@ CgPlan<T>::~CgPlan() = default;
 
 template <class T>
 Report CgPlan<T>::solve(Span<const T> b, Span<T> x, const CgOptions& options) {
+  if (state_->is_stale()) {
+    check_operators(state_->matrix(), state_->preconditioner());
+    state_ = std::make_unique<State>(state_->matrix(), state_->preconditioner());
+  }
   const Device& device = state_->device();
   detail::check_span(device, b, state_->size(), "cg: b");
   detail::check_span(device, x, state_->size(), "cg: x");

@@ -22,6 +22,7 @@ CgRecurrence<T>::CgRecurrence(const LinearOperator<T>& a, const LinearOperator<T
     : a_(a),
       hooks_(dynamic_cast<const detail::SolverHooks<T>*>(&a)),
       preconditioner_(preconditioner),
+      first_revision_(revision()),
       r_(device(), size()),
       p_(device(), size()),
       q_(device(), size()),
@@ -37,6 +38,11 @@ CgRecurrence<T>::CgRecurrence(const LinearOperator<T>& a, const LinearOperator<T
       loop_(device(), &scalars_.data()->proceed,
             a.capturable() && (preconditioner == nullptr || preconditioner->capturable()),
             [this] { enqueue_iteration(); }) {}
+
+template <class T>
+Index CgRecurrence<T>::revision() const {
+  return detail::Revision::of(a_) + (preconditioner_ != nullptr ? detail::Revision::of(*preconditioner_) : 0);
+}
 
 template <class T>
 void CgRecurrence<T>::require_hermitian() {

@@ -40,6 +40,10 @@ class CgRecurrence {
 
   const Device& device() const { return a_.device(); }
   Index size() const { return a_.rows(); }
+  const LinearOperator<T>& matrix() const { return a_; }
+  const LinearOperator<T>* preconditioner() const { return preconditioner_; }
+  /// Whether an operator has been assigned to since this was made.
+  bool is_stale() const { return revision() != first_revision_; }
 
   /// Throws InvalidArgument if the operator can tell that it is not.
   void require_hermitian();
@@ -48,11 +52,13 @@ class CgRecurrence {
   LegEnd iterate(Span<T> x, const Leg& leg);
 
  private:
+  Index revision() const;
   void enqueue_iteration();
 
   const LinearOperator<T>& a_;
   const detail::SolverHooks<T>* hooks_;
   const LinearOperator<T>* preconditioner_;
+  Index first_revision_;
   Buffer<T> r_, p_, q_;
   Buffer<CgScalars<T>> scalars_;
   Buffer<double> log_;

@@ -139,7 +139,8 @@ void Matrix<T>::require_hermitian(Span<T> spare_u, Span<T> spare_v, Span<T> spar
           found->size));
     }
   }
-  state_->known_hermitian = true;
+  // Borrowed values may change unseen.
+  state_->known_hermitian = !state_->is_borrowed();
 }
 
 template <class T>

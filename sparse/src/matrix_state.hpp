@@ -19,6 +19,7 @@ class MatrixState {
   /// By row, but with columns in no stated order, and repeats if the matrix is borrowed.
   Entries<T> read() const;
   Index bytes() const;
+  bool is_borrowed() const { return borrowed_values_.has_value(); }
 
   Device device;
   Index rows, columns, nonzeros = 0;

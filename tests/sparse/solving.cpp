@@ -95,6 +95,41 @@ TEST_CASE("a plan follows its matrix to new values, and notices when they are un
   CHECK_THROWS_WITH(plan.solve(zeros<double>(device, a.rows()), x), ContainsSubstring("not symmetric"));
 }
 
+TEST_CASE("a plan follows a matrix and a preconditioner that are assigned anew") {
+  const Device device = GENERATE(all_devices());
+  Matrix<double> a(device, sparse::stencil_matrix({12, 9}));
+  sparse::Jacobi jacobi(a);
+  solvers::CgPlan plan(a, jacobi);
+  const auto check_against_fresh_plan = [&] {
+    const auto b = upload(device, random_vector<double>(a.rows()));
+    auto x = zeros<double>(device, a.rows());
+    auto fresh = zeros<double>(device, a.rows());
+    CHECK(plan.solve(b, x).converged());
+    CHECK(solvers::cg(device, a, jacobi, b, fresh).converged());
+    CHECK(download(x) == download(fresh));
+  };
+  check_against_fresh_plan();
+  a = Matrix<double>(device, sparse::stencil_matrix({12, 9}, {.seed = 1}));
+  check_against_fresh_plan();
+  jacobi = sparse::Jacobi(a);
+  check_against_fresh_plan();
+  a = Matrix<double>(device, sparse::stencil_matrix({20, 10}, {.seed = 2}));
+  CHECK_THROWS_WITH(plan.solve({}, {}), ContainsSubstring("preconditioner is 108 by 108"));
+  jacobi = sparse::Jacobi(a);
+  check_against_fresh_plan();
+}
+
+TEST_CASE("a borrowed matrix whose values turn unsymmetric between solves is named as such") {
+  const Device device = GENERATE(all_devices());
+  auto csr = Matrix<double>(device, sparse::stencil_matrix({12, 9})).to_csr();
+  const auto a = Matrix<double>::borrow(device, csr.view());
+  const auto b = upload(device, random_vector<double>(a.rows()));
+  auto x = zeros<double>(device, a.rows());
+  CHECK(solvers::cg(device, a, b, x).converged());
+  upload(device, random_vector<double>(a.nonzeros()), csr.values);
+  CHECK_THROWS_WITH(solvers::cg(device, a, b, x), ContainsSubstring("not symmetric"));
+}
+
 TEST_CASE("an unsymmetric matrix is named as such, and one symmetric to rounding is accepted") {
   const Device device = GENERATE(all_devices());
   const auto changed = [&](reference::Entry extra) {

@@ -9,10 +9,32 @@
 
 namespace gridkeel {
 
+template <class T>
+class LinearOperator;
+
 namespace detail {
 /// How many vectors an operator's input and output hold. Throws InvalidArgument unless they agree.
 Index count_vectors(Index input_size, Index input_length, Index output_size, Index output_length);
 void check_operator_shape(Index rows, Index columns);
+
+/// Counts the assignments to an operator, after which the addresses that a plan has recorded are stale.
+class Revision {
+ public:
+  Revision() = default;
+  Revision(const Revision& /*other*/) noexcept {}
+  Revision& operator=(const Revision& other) noexcept {
+    if (this != &other) ++number_;
+    return *this;
+  }
+
+  template <class T>
+  static Index of(const LinearOperator<T>& linear_operator) {
+    return linear_operator.revision_.number_;
+  }
+
+ private:
+  Index number_ = 0;
+};
 }  // namespace detail
 
 /// A linear map on one device. Derive from it, or pass lambdas to FunctionOperator.
@@ -56,6 +78,8 @@ class LinearOperator {
   }
 
  private:
+  friend class detail::Revision;
+
   Index check(Span<const T> input, Index input_length, Span<T> output, Index output_length) const {
     detail::check_span(device_, input, "the operator's input");
     detail::check_span(device_, output, "the operator's output");
@@ -65,6 +89,7 @@ class LinearOperator {
 
   Device device_;
   Index rows_, columns_;
+  detail::Revision revision_;
 };
 
 /// Enqueues output = (some map) input, for one vector, on the device that it is given.

@@ -36,7 +36,8 @@ struct CgOptions {
 };
 
 /// Three work vectors and a recorded iteration, for many solves with one operator. The operators must outlive
-/// the plan, and stay where they are; a sparse::Matrix may take new values between solves.
+/// the plan, and stay where they are; between solves they may be assigned to, and a sparse::Matrix may take
+/// new values.
 template <class T>
 class CgPlan {
  public:

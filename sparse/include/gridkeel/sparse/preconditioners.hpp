@@ -59,7 +59,7 @@ struct ChebyshevOptions {
 };
 
 /// A Chebyshev polynomial in the Jacobi-scaled matrix. It trades CG's dot products for products with the
-/// matrix, which it shares.
+/// matrix, which it shares: unlike the others, it may turn indefinite if it is kept for new values.
 template <class T>
 class Chebyshev : public LinearOperator<T> {
  public:
