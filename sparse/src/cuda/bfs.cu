@@ -13,7 +13,6 @@ namespace {
 
 /// This level's, the next one's, and one that is being cleared.
 constexpr int tally_count = 3;
-constexpr int least_blocks = 1;
 
 struct Job {
   Search search;
@@ -26,8 +25,7 @@ struct Job {
   int* sizes;
 };
 
-__global__ void __launch_bounds__(search_threads, least_blocks)
-    search_levels(const __grid_constant__ Job job) {
+__global__ void __launch_bounds__(search_threads, 1) search_levels(const __grid_constant__ Job job) {
   __shared__ int staged_by_warp[search_threads / warp_size][QueueWriter::capacity];
   int* staged = staged_by_warp[threadIdx.x / warp_size];
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
@@ -47,18 +45,17 @@ __global__ void __launch_bounds__(search_threads, least_blocks)
     grid.sync();
     Tally* const current = job.tallies + level % tally_count;
     Tally* const next = job.tallies + (level + 1) % tally_count;
-    Tally tally = *current;
-    if (tally.found == 0) {
+    const Counts found = current->found;
+    if (found == 0) {
       if (is_first_thread) job.sizes[0] = level;
       return;
     }
     if (is_first_thread) {
-      job.sizes[level + 1] = vertices_in(tally.found);
+      job.sizes[level + 1] = vertices_in(found);
       job.tallies[(level + 2) % tally_count] = {};
     }
-    unreached_edges -= edges_in(tally.found);
-    const bool bottom_up =
-        goes_bottom_up(job.direction, edges_in(tally.found), unreached_edges, search.vertices);
+    unreached_edges -= edges_in(found);
+    const bool bottom_up = goes_bottom_up(job.direction, edges_in(found), unreached_edges, search.vertices);
     if (bottom_up != came_bottom_up) {
       if (bottom_up) {
         mark_frontier(search, level);
@@ -67,13 +64,13 @@ __global__ void __launch_bounds__(search_threads, least_blocks)
         queue_frontier(search, level, writer);
       }
       grid.sync();
-      tally = *current;
     }
     came_bottom_up = bottom_up;
     if (bottom_up) {
       step_bottom_up(search, level, next);
       continue;
     }
+    const Tally tally = *current;
     QueueWriter writer(search.outgoing, staged, queue + vertices_in(tally.queued), next, true);
     if (tally.has_long_list != 0) {
       follow_any_lists(search, level, queue, tally.queued, writer);

@@ -19,7 +19,7 @@ constexpr int most_vectors = 4;
 
 /// Sets the registers that a thread may have. Narrow values need more warps to keep the memory busy.
 template <class T, int Vectors>
-constexpr int least_blocks = sizeof(T) * Vectors <= 4 ? 5 : 4;
+constexpr int least_blocks = blocks_that_fit(sizeof(T) * Vectors <= 4 ? 5 : 4, block_threads);
 
 template <class T, int Vectors>
 struct RowSums {

@@ -23,7 +23,7 @@ constexpr int plain_rounds = 8;
 
 /// Sets the registers that a thread may have. Narrow values need more warps to keep the memory busy.
 template <class T, int Warps>
-constexpr int least_blocks = Warps == table_warps || sizeof(T) > 8 ? 1 : (sizeof(T) == 8 ? 2 : 3);
+constexpr int least_blocks = blocks_that_fit(sizeof(T) > 8 ? 1 : (sizeof(T) == 8 ? 2 : 3), Warps* warp_size);
 
 template <class T>
 struct Carries {

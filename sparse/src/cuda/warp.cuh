@@ -9,6 +9,16 @@ namespace gridkeel::sparse {
 constexpr int warp_size = 32;
 constexpr unsigned all_lanes = ~0U;
 
+/// For __launch_bounds__: `wanted` blocks on a multiprocessor, if the GPU has room for their threads.
+GK_HD constexpr int blocks_that_fit(int wanted, int threads) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+  constexpr int most_threads = 1024;
+#else
+  constexpr int most_threads = 1536;
+#endif
+  return detail::smaller(wanted, most_threads / threads);
+}
+
 __device__ inline int lane_id() { return static_cast<int>(threadIdx.x % warp_size); }
 __device__ inline unsigned lanes_below() { return (1U << lane_id()) - 1; }
 

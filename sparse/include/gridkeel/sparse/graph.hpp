@@ -14,6 +14,7 @@ struct GraphOptions {
   bool undirected = false;
 };
 
+/// Not part of the interface.
 class GraphState;
 
 /// A graph on a device. Entry (i, j) of a square matrix is an edge from i to j, whatever its value. Copies

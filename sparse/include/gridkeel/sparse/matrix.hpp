@@ -45,6 +45,7 @@ struct Asymmetry {
   double size = 0;
 };
 
+/// Not part of the interface.
 template <class T>
 class MatrixState;
 
