@@ -38,6 +38,10 @@ void check_options(const CgOptions& options) {
   if (options.max_iterations.value_or(0) < 0) {
     throw InvalidArgument(fmt::format("cg: max_iterations is negative: {}", *options.max_iterations));
   }
+  if (options.callback_interval < 1) {
+    throw InvalidArgument(
+        fmt::format("cg: callback_interval is {}, not 1 or more", options.callback_interval));
+  }
 }
 
 // The recurrence drifts from the true residual, so it is restarted for as long as that gains a factor of 2. A
@@ -51,17 +55,18 @@ Report solve_in_legs(CgRecurrence<T>& recurrence, Span<const T> b, double b_norm
   const double target = std::max(tolerance, rounding_level) * b_norm;
 
   std::vector<double> history;
-  Leg leg{.iteration_limit = options.max_iterations.value_or(10 * b.size()),
-          .conjugate = conjugate,
-          .at_once = static_cast<bool>(options.on_iteration)};
+  Leg leg{.iteration_limit = options.max_iterations.value_or(10 * b.size()), .conjugate = conjugate};
+  if (options.on_iteration) leg.stop_interval = options.callback_interval;
   if (options.on_iteration || options.history) {
     leg.observe = [&](Index iteration, double estimate) {
       if (options.history) history.push_back(estimate / b_norm);
-      return !options.on_iteration || options.on_iteration({iteration, estimate / b_norm});
+      const bool is_due = options.on_iteration && iteration % options.callback_interval == 0;
+      return !is_due || options.on_iteration({iteration, estimate / b_norm});
     };
   }
   LegEnd end;
   double required = std::numeric_limits<double>::infinity();
+  bool has_aimed_at_target = false;
   for (bool first = true;; first = false) {
     const double residual = recurrence.recompute_residual(b, x);
     if (first && options.history) history.push_back(residual / b_norm);
@@ -74,9 +79,14 @@ Report solve_in_legs(CgRecurrence<T>& recurrence, Span<const T> b, double b_norm
     if (end.iterations >= leg.iteration_limit) return report(Status::iteration_limit);
     if (residual > required || residual / b_norm <= rounding_level) return report(Status::stagnated);
 
-    required = tolerance < rounding_level ? 0 : residual / 2;
+    // From a guess far worse than zero, one leg cannot reach the target, and would underflow if it tried.
+    const double reachable = rounding_level * residual;
+    const bool is_far = reachable > target;
+    required = tolerance < rounding_level && !is_far ? 0 : residual / 2;
     leg.residual = residual;
-    leg.target = first ? target : std::max(std::min(target, residual / 3), residual / 8);
+    leg.target = has_aimed_at_target ? std::max(std::min(target, residual / 3), residual / 8)
+                                     : std::max(target, reachable);
+    if (!is_far) has_aimed_at_target = true;
     leg.first_iteration = end.iterations;
     end = recurrence.iterate(x, leg);
   }
@@ -129,6 +139,10 @@ CgPlan<T>::~CgPlan() = default;
 
 template <class T>
 Report CgPlan<T>::solve(Span<const T> b, Span<T> x, const CgOptions& options) {
+  if (state_->is_stale()) {
+    check_operators(state_->matrix(), state_->preconditioner());
+    state_ = std::make_unique<State>(state_->matrix(), state_->preconditioner());
+  }
   return solve_by_recurrence<T>(*state_, b, x, options, true);
 }
 

@@ -22,6 +22,7 @@ CgRecurrence<T>::CgRecurrence(const LinearOperator<T>& a, const LinearOperator<T
     : a_(a),
       hooks_(dynamic_cast<const detail::SolverHooks<T>*>(&a)),
       preconditioner_(preconditioner),
+      first_revision_(revision()),
       r_(device(), size()),
       p_(device(), size()),
       q_(device(), size()),
@@ -37,6 +38,11 @@ CgRecurrence<T>::CgRecurrence(const LinearOperator<T>& a, const LinearOperator<T
       loop_(device(), &scalars_.data()->proceed,
             a.capturable() && (preconditioner == nullptr || preconditioner->capturable()),
             [this] { enqueue_iteration(); }) {}
+
+template <class T>
+Index CgRecurrence<T>::revision() const {
+  return detail::Revision::of(a_) + (preconditioner_ != nullptr ? detail::Revision::of(*preconditioner_) : 0);
+}
 
 template <class T>
 void CgRecurrence<T>::require_hermitian() {
@@ -76,11 +82,12 @@ LegEnd CgRecurrence<T>::iterate(Span<T> x, const Leg& leg) {
                      .rr_target = abs2(leg.target / unscale),
                      .conjugate = leg.conjugate,
                      .iterations = leg.first_iteration};
-  // An observer makes the loop pause: after each iteration, or whenever the log is full.
-  const Index between_pauses = !leg.observe ? leg.iteration_limit : (leg.at_once ? 1 : log_size);
   for (bool starting = true;; starting = false) {
     const Index before = state.iterations;
-    state.pause_at = before + std::min(between_pauses, leg.iteration_limit - before);
+    // An observer makes the loop pause where it may say stop, and whenever the log is full.
+    const Index until_pause = leg.observe ? std::min(leg.stop_interval - before % leg.stop_interval, log_size)
+                                          : leg.iteration_limit;
+    state.pause_at = before + std::min(until_pause, leg.iteration_limit - before);
     state.proceed = 1;
     upload(device(), std::array{state}, scalars_);
     if (starting) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 
 #include "cg_kernels.hpp"
 #include "gridkeel/core/buffer.hpp"
@@ -19,8 +20,8 @@ struct Leg {
   bool conjugate;
   /// If set, gets each iteration's number and estimate of |r|, and returns whether to go on.
   std::function<bool(Index, double)> observe;
-  /// Whether `observe` must hear of each iteration before the next begins.
-  bool at_once;
+  /// `observe` may say stop only at multiples of this, and hears of those before the next iteration begins.
+  Index stop_interval = std::numeric_limits<Index>::max();
 };
 
 struct LegEnd {
@@ -40,6 +41,10 @@ class CgRecurrence {
 
   const Device& device() const { return a_.device(); }
   Index size() const { return a_.rows(); }
+  const LinearOperator<T>& matrix() const { return a_; }
+  const LinearOperator<T>* preconditioner() const { return preconditioner_; }
+  /// Whether an operator has been assigned to since this was made.
+  bool is_stale() const { return revision() != first_revision_; }
 
   /// Throws InvalidArgument if the operator can tell that it is not.
   void require_hermitian();
@@ -48,11 +53,13 @@ class CgRecurrence {
   LegEnd iterate(Span<T> x, const Leg& leg);
 
  private:
+  Index revision() const;
   void enqueue_iteration();
 
   const LinearOperator<T>& a_;
   const detail::SolverHooks<T>* hooks_;
   const LinearOperator<T>* preconditioner_;
+  Index first_revision_;
   Buffer<T> r_, p_, q_;
   Buffer<CgScalars<T>> scalars_;
   Buffer<double> log_;

@@ -63,6 +63,21 @@ TEMPLATE_TEST_CASE("each preconditioner solves, and in fewer iterations", "", do
   CHECK(iterations(sparse::IncompleteCholesky(a)) < jacobi / 2);
 }
 
+TEST_CASE("a guess that is vastly larger than the solution is no breakdown") {
+  const Device device = GENERATE(all_devices());
+  const auto triplets = sparse::stencil_matrix({12, 9}, {.seed = 1});
+  const Matrix<double> a(device, triplets);
+  auto b = upload(device, random_vector<double>(a.rows()));
+  scale(device, 1e-170, b);
+  const auto check = [&](const auto& preconditioner) {
+    auto x = upload(device, random_vector<double>(a.rows(), 2));
+    CHECK(solvers::cg(device, a, preconditioner, b, x).status == solvers::Status::converged);
+    CHECK(true_residual(triplets, x, b) <= 1e-8);
+  };
+  check(sparse::Jacobi(a));
+  check(sparse::IncompleteCholesky(a));
+}
+
 TEST_CASE("a plan follows its matrix to new values, and notices when they are unsymmetric") {
   const Device device = GENERATE(all_devices());
   Matrix<double> a(device, sparse::stencil_matrix({12, 9}));
@@ -78,6 +93,41 @@ TEST_CASE("a plan follows its matrix to new values, and notices when they are un
   a.set_values(upload(device, random_vector<double>(a.nonzeros())));
   auto x = zeros<double>(device, a.rows());
   CHECK_THROWS_WITH(plan.solve(zeros<double>(device, a.rows()), x), ContainsSubstring("not symmetric"));
+}
+
+TEST_CASE("a plan follows a matrix and a preconditioner that are assigned anew") {
+  const Device device = GENERATE(all_devices());
+  Matrix<double> a(device, sparse::stencil_matrix({12, 9}));
+  sparse::Jacobi jacobi(a);
+  solvers::CgPlan plan(a, jacobi);
+  const auto check_against_fresh_plan = [&] {
+    const auto b = upload(device, random_vector<double>(a.rows()));
+    auto x = zeros<double>(device, a.rows());
+    auto fresh = zeros<double>(device, a.rows());
+    CHECK(plan.solve(b, x).converged());
+    CHECK(solvers::cg(device, a, jacobi, b, fresh).converged());
+    CHECK(download(x) == download(fresh));
+  };
+  check_against_fresh_plan();
+  a = Matrix<double>(device, sparse::stencil_matrix({12, 9}, {.seed = 1}));
+  check_against_fresh_plan();
+  jacobi = sparse::Jacobi(a);
+  check_against_fresh_plan();
+  a = Matrix<double>(device, sparse::stencil_matrix({20, 10}, {.seed = 2}));
+  CHECK_THROWS_WITH(plan.solve({}, {}), ContainsSubstring("preconditioner is 108 by 108"));
+  jacobi = sparse::Jacobi(a);
+  check_against_fresh_plan();
+}
+
+TEST_CASE("a borrowed matrix whose values turn unsymmetric between solves is named as such") {
+  const Device device = GENERATE(all_devices());
+  auto csr = Matrix<double>(device, sparse::stencil_matrix({12, 9})).to_csr();
+  const auto a = Matrix<double>::borrow(device, csr.view());
+  const auto b = upload(device, random_vector<double>(a.rows()));
+  auto x = zeros<double>(device, a.rows());
+  CHECK(solvers::cg(device, a, b, x).converged());
+  upload(device, random_vector<double>(a.nonzeros()), csr.values);
+  CHECK_THROWS_WITH(solvers::cg(device, a, b, x), ContainsSubstring("not symmetric"));
 }
 
 TEST_CASE("an unsymmetric matrix is named as such, and one symmetric to rounding is accepted") {
