@@ -42,6 +42,8 @@ gridkeel_add_library(
           src/mri/ismrmrd/plan.cpp
           src/mri/ismrmrd/reader.cpp
           src/mri/ismrmrd/records.cpp
+          src/picture/colour_map.cpp
+          src/picture/field.cpp
           src/table/cell_kinds.cpp
           src/table/cells.cpp
           src/table/decimal_marks.cpp

@@ -7,13 +7,15 @@
 #include "output_file.hpp"
 
 namespace gridkeel::io {
+namespace {
 
-void write_png(const std::filesystem::path& path, const GreyPicture& picture) {
+template <class Picture>
+void write_as(png_uint_32 format, const std::filesystem::path& path, const Picture& picture) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.width = static_cast<png_uint_32>(picture.width);
   image.height = static_cast<png_uint_32>(picture.height);
-  image.format = PNG_FORMAT_GRAY;
+  image.format = format;
   image.flags = PNG_IMAGE_FLAG_FAST;
 
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
@@ -24,6 +26,16 @@ void write_png(const std::filesystem::path& path, const GreyPicture& picture) {
   OutputFile file(path);
   file.write(0, {encoded.data(), size});
   file.commit();
+}
+
+}  // namespace
+
+void write_png(const std::filesystem::path& path, const GreyPicture& picture) {
+  write_as(PNG_FORMAT_GRAY, path, picture);
+}
+
+void write_png(const std::filesystem::path& path, const ColourPicture& picture) {
+  write_as(PNG_FORMAT_RGB, path, picture);
 }
 
 }  // namespace gridkeel::io

@@ -7,6 +7,7 @@ gridkeel_add_test(
           ismrmrd_test.cpp
           layout_test.cpp
           matrix_market_test.cpp
+          picture_test.cpp
           table_test.cpp
           text_input_test.cpp
           writing_test.cpp

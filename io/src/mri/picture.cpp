@@ -4,31 +4,15 @@
 #include <cmath>
 #include <iterator>
 
+#include "picture/planes.hpp"
+
 namespace gridkeel::io {
 namespace {
 
 using detail::ceil_div;
 
 constexpr Index max_frames = 64;
-constexpr Index comfortable_side = 512;
-constexpr Index max_side = 4096;
 constexpr double white_quantile = 0.995;
-
-/// A plane through the centre of an image, as offsets into it.
-struct Plane {
-  Index width, height;
-  Index start, column_step, row_step;
-};
-
-/// x-y, and for a volume x-z and y-z.
-std::vector<Plane> central_planes(const GridShape& matrix) {
-  const Index x = matrix.x();
-  const Index y = matrix.y();
-  const Index z = matrix.z();
-  const Plane x_y{x, y, matrix.offset(0, 0, z / 2), 1, x};
-  if (z == 1) return {x_y};
-  return {x_y, {x, z, matrix.offset(0, y / 2, 0), 1, x * y}, {y, z, matrix.offset(x / 2, 0, 0), x, x * y}};
-}
 
 /// A frame's planes stand side by side in a tile, and the tiles in rows.
 struct Mosaic {
@@ -62,7 +46,7 @@ float mean_magnitude(const std::complex<float>* image, const Plane& plane, Index
   double count = 0;
   for (Index v = row * side; v < std::min((row + 1) * side, plane.height); ++v) {
     for (Index u = column * side; u < std::min((column + 1) * side, plane.width); ++u, ++count) {
-      const float magnitude = std::abs(image[plane.start + v * plane.row_step + u * plane.column_step]);
+      const float magnitude = std::abs(image[plane.offset(u, v)]);
       if (std::isfinite(magnitude)) sum += magnitude;
     }
   }
