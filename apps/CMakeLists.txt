@@ -13,12 +13,18 @@ add_library(app_sparse STATIC sparse/cg_messages.cpp sparse/cg_options.cpp spars
                               sparse/matrix_input.cpp sparse/search_table.cpp)
 target_link_libraries(app_sparse PUBLIC app_verify gridkeel::solvers)
 
+add_library(app_poisson STATIC poisson/boundary_text.cpp poisson/input.cpp poisson/options.cpp poisson/outputs.cpp
+                               poisson/solving.cpp verify/poisson.cpp)
+target_link_libraries(app_poisson PUBLIC app_sparse)
+
 gridkeel_add_app(mri_recon SOURCES mri_recon.cpp LIBRARIES app_verify)
 gridkeel_add_app(mri_simulate SOURCES mri_simulate.cpp LIBRARIES app_verify)
 gridkeel_add_app(sparse_multiply SOURCES sparse_multiply.cpp LIBRARIES app_sparse)
 gridkeel_add_app(cg_solve SOURCES cg_solve.cpp LIBRARIES app_sparse)
 gridkeel_add_app(graph_bfs SOURCES graph_bfs.cpp LIBRARIES app_sparse)
+gridkeel_add_app(poisson_solve SOURCES poisson_solve.cpp LIBRARIES app_poisson)
 gridkeel_add_app(
   gridkeel_check
   SOURCES gridkeel_check.cpp checks/core.cpp checks/signal.cpp checks/solvers.cpp checks/sparse.cpp
-  LIBRARIES app_verify gridkeel::solvers)
+          checks/poisson.cpp
+  LIBRARIES app_poisson app_verify gridkeel::solvers)

@@ -7,6 +7,7 @@ gridkeel_add_test(
           mri_peers.cpp
           mri_public_scans.cpp
           plot.cpp
+          poisson_solve.cpp
           program.cpp
           sparse_apps.cpp
           sparse_files.cpp
@@ -14,3 +15,5 @@ gridkeel_add_test(
           stored.cpp
   LIBRARIES app_sparse gridkeel::io gridkeel::reference HDF5::HDF5 nlohmann_json::nlohmann_json pugixml::pugixml)
 add_dependencies(test_apps cg_solve graph_bfs gridkeel_check mri_recon mri_simulate sparse_multiply)
+target_link_libraries(test_apps PRIVATE app_poisson)
+add_dependencies(test_apps poisson_solve)
