@@ -44,6 +44,31 @@ bool has_mean_zero(const solvers::PoissonProblem& problem) {
   return problem.shift == 0;
 }
 
+/// Whether nothing is left of the right side once its mean is out, as with a constant f.
+bool is_all_imbalance(const PoissonInput& input) {
+  return has_mean_zero(input.problem) &&
+         reference::poisson_residual(to_reference(input), copy_of(input.f), Values(input.f.size(), 0)) == 0;
+}
+
+/// The residual for such a problem, relative to its right side before the mean was taken out.
+double residual_beside_imbalance(const PoissonInput& input, const HostArray<double>& u) {
+  const reference::PoissonGrid grid = to_reference(input);
+  const Values left = reference::poisson_left_side(grid, copy_of(u));
+  const Values wall_terms = reference::poisson_left_side(grid, Values(u.size(), 0));
+  double residual_norm = 0;
+  double right_norm = 0;
+  for (Index i = 0; i < u.size(); ++i) {
+    residual_norm = std::hypot(residual_norm, left[i] - wall_terms[i]);
+    right_norm = std::hypot(right_norm, std::hypot(input.f[i], wall_terms[i]));
+  }
+  return residual_norm == 0 ? 0 : residual_norm / right_norm;
+}
+
+double round_up_to_one_digit(double value) {
+  const double power = std::pow(10.0, std::floor(std::log10(value)));
+  return std::ceil(value / power) * power;
+}
+
 /// `share` of each value, with a random sign.
 Values noise(const HostArray<double>& values, double share, std::mt19937& random) {
   Values errors = copy_of(values);
@@ -71,7 +96,9 @@ double residual_of_errors(const PoissonInput& input, const HostArray<double>& u,
 
 double verify_poisson(const PoissonInput& input, const HostArray<double>& u) {
   const reference::PoissonGrid grid = to_reference(input);
-  const double residual = reference::poisson_residual(grid, copy_of(input.f), copy_of(u));
+  const double residual = is_all_imbalance(input)
+                              ? residual_beside_imbalance(input, u)
+                              : reference::poisson_residual(grid, copy_of(input.f), copy_of(u));
   if (!has_mean_zero(input.problem)) return residual;
   double largest = 0;
   for (const double value : u) largest = std::max(largest, std::abs(value));
@@ -82,8 +109,10 @@ double verify_poisson(const PoissonInput& input, const HostArray<double>& u) {
 double poisson_threshold(const PoissonInput& input, const HostArray<double>& u, const PoissonMethod& method) {
   const double share =
       16 * (method.in_float ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon());
-  const double rounding = std::fmax(residual_of_errors(input, u, share), share);
-  return std::max(2 * method.tolerance, std::min(rounding, loosest_rounding_threshold));
+  const double rounding = is_all_imbalance(input) ? 0 : residual_of_errors(input, u, share);
+  const double excused =
+      std::clamp(std::isnan(rounding) ? 0 : rounding, 16 * share, loosest_rounding_threshold);
+  return std::max(2 * method.tolerance, round_up_to_one_digit(excused));
 }
 
 }  // namespace gridkeel::apps

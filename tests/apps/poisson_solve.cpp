@@ -190,6 +190,21 @@ TEST_CASE("Poisson's verification passes rounding error, and fails a wrong value
   CHECK_FALSE(passes(u, false));
 }
 
+TEST_CASE("a constant f between Neumann walls gives zero, which alone passes verification") {
+  const Workspace here;
+  const Values f(30 * 17, 0.1);
+  io::write_array(here / "f.npy", {{30, 17}, f});
+  const auto json = here.succeed(on_cpu({"f.npy", "--boundary", "neumann", "--verify", "--json"})).json();
+  CHECK(json["imbalance"].get<double>() == Approx(0.1));
+  CHECK(json["maximum"] < 1e-13);
+
+  const apps::PoissonInput input{.problem = {{17, 30}, on_every_face(Boundary::neumann)}, .f = f};
+  Values wrong(f.size(), 0);
+  wrong[0] = 1e-10;
+  wrong[1] = -1e-10;
+  CHECK(apps::verify_poisson(input, wrong) > apps::poisson_threshold(input, wrong, {}));
+}
+
 TEST_CASE("a solution that overflows is exit 1") {
   const Workspace here;
   here.write("f.csv", "1e30\n2e30\n1e30\n");
