@@ -50,6 +50,11 @@ void Fft<T>::backward(Span<Complex<T>> data) const {
 }
 
 template <class T>
+Index Fft<T>::scratch_bytes(Index count) const {
+  return count > 0 && shape_.count() > 1 ? engine_->scratch_bytes(count) : 0;
+}
+
+template <class T>
 void Fft<T>::transform(Span<Complex<T>> data, int sign) const {
   detail::check_span(device_, data, "Fft: the data");
   const Index count = detail::count_arrays(data.size(), shape_.count(), "Fft: the data");

@@ -12,6 +12,7 @@ class FftEngine {
   virtual ~FftEngine() = default;
   /// Transforms `count` arrays in place, with `sign` (-1 or +1) in the exponent.
   virtual void transform(Complex<T>* data, Index count, int sign) = 0;
+  virtual Index scratch_bytes(Index /*count*/) const { return 0; }
 };
 
 template <class T>

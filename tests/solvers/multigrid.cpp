@@ -83,9 +83,10 @@ TEST_CASE("multigrid is of second order with a smooth coefficient, for every com
 TEST_CASE("multigrid's iterations do not grow with the grid, whatever its size", "[large]") {
   const Device device = GENERATE(fast_devices());
   const int kind = GENERATE(0, 62, 81);
-  for (const GridShape& shape : {GridShape(31), GridShape(4095), GridShape(4096), GridShape(4097),
-                                 GridShape(32, 32), GridShape(257, 257), GridShape(499, 311),
-                                 GridShape(4097, 9), GridShape(16, 16, 16), GridShape(65, 67, 61)}) {
+  for (const GridShape& shape :
+       {GridShape(31), GridShape(4095), GridShape(4096), GridShape(4097), GridShape(100'001),
+        GridShape(32, 32), GridShape(257, 257), GridShape(499, 311), GridShape(4097, 9),
+        GridShape(16, 16, 16), GridShape(65, 67, 61)}) {
     PoissonCase host = random_case({shape, boundaries_numbered(kind)});
     host.grid.coefficient = manufactured_case(host.problem, true).grid.coefficient;
     CHECK(iterations_for(device, host) <= 10);

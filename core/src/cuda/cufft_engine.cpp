@@ -60,6 +60,11 @@ class CufftEngine final : public FftEngine<T> {
     }
   }
 
+  Index scratch_bytes(Index count) const override {
+    const DeviceScope scope(device_);
+    return lay_out(PlanHandle(shape_).get(), count);
+  }
+
  private:
   static constexpr bool single = std::is_same_v<T, float>;
 
@@ -69,7 +74,8 @@ class CufftEngine final : public FftEngine<T> {
         work_area;  // Ours, so that it comes from the device's allocator and counts in its limit.
   };
 
-  Plan make_plan(Index count) const {
+  /// Returns the bytes of work area that the plan needs.
+  Index lay_out(cufftHandle handle, Index count) const {
     std::vector<long long> sizes;
     for (int axis = shape_.rank() - 1; axis >= 0; --axis) {
       if (shape_[axis] > 1) sizes.push_back(shape_[axis]);
@@ -77,16 +83,21 @@ class CufftEngine final : public FftEngine<T> {
     const long long stride = interleaved_ ? count : 1;
     const long long distance = interleaved_ ? 1 : shape_.count();
 
-    Plan plan{std::make_unique<PlanHandle>(shape_), {}};
-    const cufftHandle handle = plan.handle->get();
     std::size_t work_bytes = 0;
     check_cufft(cufftSetAutoAllocation(handle, 0), "planning", shape_);
     check_cufft(cufftMakePlanMany64(handle, static_cast<int>(sizes.size()), sizes.data(), sizes.data(),
                                     stride, distance, sizes.data(), stride, distance,
                                     single ? CUFFT_C2C : CUFFT_Z2Z, count, &work_bytes),
                 "planning", shape_);
-    plan.work_area = Buffer<std::byte>(device_, static_cast<Index>(work_bytes));
-    if (work_bytes > 0) check_cufft(cufftSetWorkArea(handle, plan.work_area.data()), "planning", shape_);
+    return static_cast<Index>(work_bytes);
+  }
+
+  Plan make_plan(Index count) const {
+    Plan plan{std::make_unique<PlanHandle>(shape_), {}};
+    const cufftHandle handle = plan.handle->get();
+    plan.work_area = Buffer<std::byte>(device_, lay_out(handle, count));
+    if (!plan.work_area.empty())
+      check_cufft(cufftSetWorkArea(handle, plan.work_area.data()), "planning", shape_);
     check_cufft(cufftSetStream(handle, device_.stream()), "planning", shape_);
     return plan;
   }

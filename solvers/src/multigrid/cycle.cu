@@ -12,13 +12,16 @@
 namespace gridkeel::solvers {
 namespace {
 
-constexpr int smoothing_steps = 3;
+/// Before the coarse correction, and again after it. The coarser grids cost little, and smoothing them more
+/// keeps the number of levels from counting.
+constexpr int finest_steps = 2;
+constexpr int coarser_steps = 4;
 
-/// The eigenvalues of D^-1 A reach 2, and the coarse grid takes those below about a third.
-double smoothing_weight(int step) {
-  constexpr double lowest = 0.3;
+/// The eigenvalues of D^-1 A reach 2, and the coarse grid takes those below `lowest`.
+double smoothing_weight(int step, int steps) {
+  const double lowest = 1.1 / steps;
   constexpr double highest = 2;
-  const double angle = std::numbers::pi * (step + 0.5) / smoothing_steps;
+  const double angle = std::numbers::pi * (step + 0.5) / steps;
   return 2 / (highest + lowest + (highest - lowest) * std::cos(angle));
 }
 
@@ -163,8 +166,9 @@ void Cycle<T>::run_from(std::size_t level, Span<const T> b, Span<T> u) {
   };
   if (level + 1 == levels_.size()) return relax(Zero<T>{}, 1);
 
-  relax(Zero<T>{}, smoothing_weight(0));
-  for (int step = 1; step < smoothing_steps; ++step) relax(Stored<T>{latest}, smoothing_weight(step));
+  const int steps = level == 0 ? finest_steps : coarser_steps;
+  relax(Zero<T>{}, smoothing_weight(0, steps));
+  for (int step = 1; step < steps; ++step) relax(Stored<T>{latest}, smoothing_weight(step, steps));
 
   const GridShape& coarse = levels_[level + 1].shape;
   Vectors& below = vectors_[level + 1];
@@ -172,8 +176,8 @@ void Cycle<T>::run_from(std::size_t level, Span<const T> b, Span<T> u) {
   run_from(level + 1, below.b, below.u);
 
   relax(Corrected<T>{latest, below.u, coarse, {fine.halved[0], fine.halved[1], fine.halved[2]}},
-        smoothing_weight(0));
-  for (int step = 1; step < smoothing_steps; ++step) relax(Stored<T>{latest}, smoothing_weight(step));
+        smoothing_weight(0, steps));
+  for (int step = 1; step < steps; ++step) relax(Stored<T>{latest}, smoothing_weight(step, steps));
 }
 
 #define GK_INSTANTIATE(T)                                                             \

@@ -77,6 +77,8 @@ double Box::volume() const {
   return product;
 }
 
+std::string text_of(double value) { return fmt::format("{:g}", value); }
+
 std::string describe_point(const Box& box, Index offset) {
   std::string names;
   std::string places;

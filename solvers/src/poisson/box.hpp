@@ -63,6 +63,8 @@ struct Box {
 template <class T>
 Box make_box(const PoissonProblem& problem);
 
+/// For messages from files that nvcc compiles, which do without fmt.
+std::string text_of(double value);
 /// "(x, y) = (3, 4)".
 std::string describe_point(const Box& box, Index offset);
 

@@ -2,7 +2,6 @@
 
 #include <cfloat>
 #include <limits>
-#include <sstream>
 
 #include "gridkeel/core/detail/find.cuh"
 #include "gridkeel/core/error.hpp"
@@ -11,8 +10,6 @@ namespace gridkeel::solvers {
 namespace {
 
 GK_HD bool is_finite(double value) { return std::fabs(value) <= DBL_MAX; }
-
-std::string text_of(double value) { return (std::ostringstream() << value).str(); }
 
 std::string face_name(int axis, bool high) {
   return std::string(high ? "the high " : "the low ") + "xyz"[axis] + " face";

@@ -53,7 +53,7 @@ Spectrum<T>::Spectrum(const Device& device, const Box& box) {
   const Resonates<T> resonates{lines_[0], lines_[1], lines_[2], shift,
                                -4 * std::numeric_limits<T>::epsilon() * shift};
   if (detail::find_first(device, box.unknowns(), resonates)) {
-    throw InvalidArgument("the shift " + std::to_string(box.shift) +
+    throw InvalidArgument("the shift " + text_of(box.shift) +
                           " is an eigenvalue of the grid's Laplacian, so there is no single solution");
   }
 }

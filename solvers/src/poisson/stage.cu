@@ -170,24 +170,21 @@ void run(const Device& device, const Chunk<T>& chunk, Index along_a, Index along
   }
 }
 
-bool has_only_small_factors(Index length) {
-  for (const Index factor : {2, 3, 5, 7}) {
-    while (length % factor == 0) length /= factor;
-  }
-  return length == 1;
-}
-
-// The FFT's own scratch is about a chunk, or several where a length has a large prime factor.
+// Large chunks are the fastest on a GPU. One chunk, and the FFTs' scratch for up to three stages, must not
+// come to more than two grids.
 template <class T>
-Index pairs_in_chunk(const Box& box, const LineTransform<T>& a, const LineTransform<T>& b, Index items) {
-  constexpr Index most_bytes = Index{128} << 20;
-  constexpr Index least_bytes = Index{1} << 20;
+Index pairs_in_chunk(const Device& device, const Box& box, const StageLayout<T>& layout, const Fft<T>& fft) {
+  constexpr Index negligible_bytes = Index{1} << 18;
+  const Index most_bytes = device.backend() == Backend::cuda ? Index{512} << 20 : Index{4} << 20;
   const Index grid_bytes = box.points() * Index{sizeof(T)};
-  const bool smooth = has_only_small_factors(a.length) && has_only_small_factors(b.length);
-  const Index bytes = std::clamp(grid_bytes / (smooth ? 2 : 16), least_bytes, most_bytes);
-  const Index most = std::max<Index>(bytes / (a.length * b.length * Index{sizeof(Complex<T>)}), 1);
-  const Index all = detail::ceil_div(items, 2);
-  return detail::ceil_div(all, detail::ceil_div(all, most));
+  const Index pair_bytes = layout.a.length * layout.b.length * Index{sizeof(Complex<T>)};
+  const Index bytes = std::clamp(grid_bytes + grid_bytes / 16, negligible_bytes, most_bytes);
+  const Index all = detail::ceil_div(layout.items.count, 2);
+  Index pairs = detail::ceil_div(all, detail::ceil_div(all, std::max<Index>(bytes / pair_bytes, 1)));
+  while (pairs > 1 && fft.scratch_bytes(pairs) > std::max(grid_bytes * 3 / 10, negligible_bytes)) {
+    pairs = detail::ceil_div(pairs, 2);
+  }
+  return pairs;
 }
 
 template <class T>
@@ -197,13 +194,7 @@ StageLayout<T> lay_out(const Box& box, const Spectrum<T>& spectrum, int axis, bo
   const Items items{inner.unknowns * outer.unknowns, inner.unknowns, box.unknown(0).offset, inner.stride,
                     outer.unknowns > 1 ? outer.stride : inner.unknowns * inner.stride};
   const LineTransform<T> b = with_y ? spectrum[1] : LineTransform<T>(BoxAxis{});
-  return {spectrum[axis],
-          b,
-          box.axes[axis].stride,
-          box.axes[1].stride,
-          items,
-          pairs_in_chunk(box, spectrum[axis], b, items.count),
-          axis > 0};
+  return {spectrum[axis], b, box.axes[axis].stride, box.axes[1].stride, items, 0, axis > 0};
 }
 
 template <class T, class Work>
@@ -219,7 +210,9 @@ Stage<T>::Stage(const Device& device, const Box& box, const Spectrum<T>& spectru
     : device_(device),
       axis_(axis),
       layout_(lay_out(box, spectrum, axis, with_y)),
-      fft_(device, GridShape(layout_.a.length, layout_.b.length), {.interleaved = layout_.interleaved}) {}
+      fft_(device, GridShape(layout_.a.length, layout_.b.length), {.interleaved = layout_.interleaved}) {
+  layout_.pairs = pairs_in_chunk(device, box, layout_, fft_);
+}
 
 template <class T>
 void Stage<T>::prepare(Span<Complex<T>> work) const {

@@ -33,6 +33,9 @@ class Fft {
   /// The same with exp(+...). Unscaled: after forward() it gives the input times the number of cells.
   void backward(Span<Complex<T>> data) const;
 
+  /// The device memory that planning for `count` arrays would take. It varies widely with the shape.
+  Index scratch_bytes(Index count) const;
+
  private:
   void transform(Span<Complex<T>> data, int sign) const;
 
