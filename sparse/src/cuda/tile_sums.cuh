@@ -20,18 +20,27 @@ struct TileSums {
 
   template <class Int, class X>
   __device__ void load(const Int* columns, const T* values, int count, const X& x) {
-    Int column[lane_entries];
-    T value[lane_entries];
+    Int column[lane_entries] = {};
+    T value[lane_entries] = {};
+    // Lanes past the end repeat the last entry. With a predicate for each load, or without the barrier, the
+    // compiler asks for x before it has asked for all the entries, and their waits add up.
+    if (count > 0) {
+      GK_UNROLL
+      for (int i = 0; i < lane_entries; ++i) {
+        const int k = detail::smaller(i * warp_size + lane_id(), count - 1);
+        column[i] = stream_in(columns + k);
+        value[i] = stream_in(values + k);
+      }
+    }
+    __syncwarp();
+    T factor[lane_entries];
+    GK_UNROLL
+    for (int i = 0; i < lane_entries; ++i) factor[i] = x[column[i]];
     GK_UNROLL
     for (int i = 0; i < lane_entries; ++i) {
       const int k = i * warp_size + lane_id();
-      column[i] = k < count ? stream_in(columns + k) : Int{-1};
-      value[i] = k < count ? stream_in(values + k) : T(0);
+      terms[k] = k < count ? value[i] * factor[i] : T(0);
     }
-    GK_UNROLL
-    for (int i = 0; i < lane_entries; ++i) value[i] *= column[i] >= 0 ? x[column[i]] : T(0);
-    GK_UNROLL
-    for (int i = 0; i < lane_entries; ++i) terms[i * warp_size + lane_id()] = value[i];
     row_ends[lane_id()] = 0;
     __syncwarp();
   }

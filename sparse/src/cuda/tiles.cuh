@@ -101,8 +101,9 @@ struct CooTiles {
     GK_UNROLL
     for (int i = 0; i < lane_entries; ++i) {
       const int k = i * warp_size + lane_id();
-      const std::int32_t row = k < left ? stream_in(rows + k) : no_row;
-      ending_row[i] = row != (k + 1 < left ? stream_in(rows + k + 1) : no_row) ? row : no_row;
+      const std::int32_t row = stream_in(rows + detail::smaller(k, left - 1));
+      const std::int32_t next_row = stream_in(rows + detail::smaller(k + 1, left - 1));
+      ending_row[i] = row != next_row || k == left - 1 ? row : no_row;
     }
     sums.load(coo.column_indices.data() + first, coo.values.data() + first, left, x);
     GK_UNROLL
