@@ -35,3 +35,7 @@ gridkeel_add_library(
   CUDA_SOURCES src/cuda/factored_sum.cu src/cuda/spread.cu
   PUBLIC gridkeel::core
   PRIVATE gridkeel::solvers Eigen3::Eigen fmt::fmt)
+
+if(GRIDKEEL_SANITIZE) # Eigen 3.4's SSE code loads a std::complex<float> as a double, which x86 allows.
+  set_source_files_properties(src/mri/coil_algebra.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=alignment)
+endif()
