@@ -3,3 +3,24 @@ gridkeel_add_library(
   SOURCES src/cg.cpp src/cg_kernels.cu src/cg_recurrence.cpp src/report.cpp
   PUBLIC gridkeel::core
   PRIVATE fmt::fmt)
+
+gridkeel_add_sources(
+  gridkeel_solvers
+  src/optimize/box.cu
+  src/optimize/descent.cu
+  src/optimize/gradient_check.cu
+  src/optimize/minimize_report.cpp
+  src/optimize/mirror_descent.cu
+  src/optimize/refusals.cpp
+  src/optimize/test_functions.cu
+  src/optimize/lbfgs/bounded_model.cpp
+  src/optimize/lbfgs/cauchy.cu
+  src/optimize/lbfgs/compact_form.cpp
+  src/optimize/lbfgs/free_set.cu
+  src/optimize/lbfgs/lbfgs.cpp
+  src/optimize/lbfgs/line.cu
+  src/optimize/lbfgs/line_search.cpp
+  src/optimize/lbfgs/passes.cu
+  src/optimize/lbfgs/subspace_step.cu
+  src/optimize/lbfgs/unbounded_model.cpp)
+target_link_libraries(gridkeel_solvers PRIVATE Eigen3::Eigen)
