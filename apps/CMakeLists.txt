@@ -20,5 +20,5 @@ gridkeel_add_app(cg_solve SOURCES cg_solve.cpp LIBRARIES app_sparse)
 gridkeel_add_app(graph_bfs SOURCES graph_bfs.cpp LIBRARIES app_sparse)
 gridkeel_add_app(
   gridkeel_check
-  SOURCES gridkeel_check.cpp checks/core.cpp checks/signal.cpp checks/solvers.cpp checks/sparse.cpp
+  SOURCES gridkeel_check.cpp checks/core.cpp checks/minimization.cpp checks/signal.cpp checks/solvers.cpp checks/sparse.cpp
   LIBRARIES app_verify gridkeel::solvers)

@@ -50,7 +50,8 @@ ExitStatus check_all(const Options& o) {
   int passed = 0;
   int failed = 0;
   double worst_share = 0;
-  for (const auto& checks : {core_checks(), solver_checks(), sparse_checks(chosen.device), signal_checks()}) {
+  for (const auto& checks : {core_checks(), solver_checks(), minimization_checks(),
+                             sparse_checks(chosen.device), signal_checks()}) {
     for (const Check& check : checks) {
       const double error = measure(check, chosen.device, o.seed, console);
       const bool within = error <= check.threshold;

@@ -1,6 +1,7 @@
 add_executable(gridkeel_bench)
 gridkeel_add_sources(gridkeel_bench bfs.cpp main.cpp mri.cpp nufft.cpp process.cpp random_values.cu scans.cpp
                      timing.cpp)
+target_sources(gridkeel_bench PRIVATE lbfgs.cpp)
 target_link_libraries(gridkeel_bench PRIVATE app_support gridkeel::signal gridkeel::solvers gridkeel::sparse)
 target_compile_definitions(gridkeel_bench PRIVATE GRIDKEEL_HAS_CUDA=$<BOOL:${GRIDKEEL_HAS_CUDA}>)
 if(GRIDKEEL_HAS_CUDA)

@@ -30,6 +30,7 @@ std::vector<Workload> mri_workloads();
 std::vector<Workload> process_workloads();
 std::vector<Workload> nufft_workloads();
 std::vector<Workload> bfs_workloads();
+std::vector<Workload> lbfgs_workloads();
 /// Only in a build with CUDA.
 std::vector<Workload> sparse_workloads();
 

@@ -23,6 +23,7 @@ struct Check {
 
 std::vector<Check> core_checks();
 std::vector<Check> solver_checks();
+std::vector<Check> minimization_checks();
 /// On a GPU they include cuSPARSE.
 std::vector<Check> sparse_checks(const Device& device);
 std::vector<Check> signal_checks();

@@ -1,1 +1,5 @@
 gridkeel_add_test(solvers SOURCES cg.cpp LIBRARIES gridkeel::solvers gridkeel::reference)
+gridkeel_add_test(
+  minimization
+  SOURCES gradient_check.cpp lbfgs.cpp lbfgs_b.cpp mirror_descent.cpp nist.cpp
+  LIBRARIES gridkeel::solvers gridkeel::reference)

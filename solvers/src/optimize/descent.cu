@@ -22,6 +22,28 @@ struct Sensitivity {
   GK_HD double operator()(Index i) const { return std::fabs(static_cast<double>(x[i]) * g[i]); }
 };
 
+template <class T>
+struct MeasureSlopes {
+  Span<const T> x, g, trial_x, trial_g;
+  double level;
+
+  GK_HD Slopes operator()(Index i) const {
+    const double move = static_cast<double>(trial_x[i]) - x[i];
+    return {(g[i] - level) * move, (trial_g[i] - level) * move};
+  }
+};
+
+template <class T>
+struct ShortenMove {
+  Span<const T> x;
+  Span<T> trial_x;
+  double share;
+
+  GK_HD void operator()(Index i) const {
+    trial_x[i] = static_cast<T>(x[i] + share * (static_cast<double>(trial_x[i]) - x[i]));
+  }
+};
+
 StoppingRules checked(StoppingRules rules, std::string_view caller) {
   require_at_least(caller, "gradient_tolerance", rules.gradient_tolerance, 0);
   require_at_least(caller, "value_tolerance", rules.value_tolerance, 0);
@@ -71,21 +93,54 @@ void Descent<T>::accept_trial(double value, double gradient_norm) {
 }
 
 template <class T>
+Slopes Descent<T>::slopes_to_trial(double level) {
+  return totals_.reduce(x_.size(), Slopes{}, Plus{},
+                        MeasureSlopes<T>{x_, gradient_, trial_x_, trial_gradient_, level});
+}
+
+// An f that has fallen to near zero may be a difference of terms as large as it was at the start.
+template <class T>
+double Descent<T>::rounding_error() {
+  constexpr double margin = 16;
+  const double sensitivity = totals_.reduce(x_.size(), 0.0, Plus{}, Sensitivity<T>{x_, gradient_});
+  return margin * (value_noise() + epsilon<T> * (sensitivity + std::fabs(start_value_)));
+}
+
+template <class T>
 MinimizeStatus Descent<T>::diagnose(const SearchFailure& failure) {
   if (evaluations_left() == 0) return MinimizeStatus::evaluation_limit;
   if (failure.blocked) return MinimizeStatus::not_finite;
-  // An f that has fallen to near zero may be a difference of terms as large as it was at the start.
-  const double sensitivity = totals_.reduce(x_.size(), 0.0, Plus{}, Sensitivity<T>{x_, gradient_});
-  const double rounding = value_noise() + epsilon<T> * (sensitivity + std::fabs(start_value_));
-  constexpr double margin = 16;
-  return failure.broken_promise > margin * rounding ? MinimizeStatus::line_search_failed
-                                                    : MinimizeStatus::stalled;
+  return failure.broken_promise > rounding_error() ? MinimizeStatus::line_search_failed
+                                                   : MinimizeStatus::stalled;
+}
+
+// A wrong gradient can vanish at a point that is lower than the start but no minimum. Near a true one f is
+// quadratic, and the trapezoidal rule gives its change over the last step. If it does not, f is evaluated a
+// little way back. An error in the gradient then shrinks in proportion, where curvature's vanishes and noise
+// stays.
+template <class T>
+bool Descent<T>::gradient_contradicts_values(double previous_value) {
+  constexpr double share = 0.01;
+  constexpr double leeway = 4;
+  const Slopes whole = slopes_to_trial();
+  const double mismatch = std::fabs(previous_value - report_.value - (whole.before + whole.after) / 2);
+  if (mismatch <= std::fabs(whole.after) / 10 || evaluations_left() == 0 ||
+      share * mismatch <= rounding_error())
+    return false;
+
+  for_each(totals_.device(), x_.size(), ShortenMove<T>{x_, trial_x_, share});
+  const double rise = evaluate_trial() - report_.value;
+  const Slopes near = slopes_to_trial();
+  const double excess =
+      std::max(rise - std::max(near.before, near.after), std::min(near.before, near.after) - rise);
+  return excess > share * mismatch / leeway && excess < share * mismatch * leeway;
 }
 
 template <class T>
 MinimizeStatus Descent<T>::iterate_to_end(const std::function<std::optional<MinimizeStatus>()>& iterate) {
   double least_value = report_.value;
   double least_gradient = report_.gradient_norm;
+  double before = report_.value;
   int idle_iterations = 0;
   bool slow = false;
   bool proceed = true;
@@ -95,7 +150,7 @@ MinimizeStatus Descent<T>::iterate_to_end(const std::function<std::optional<Mini
     if (report_.iterations == rules_.max_iterations) return MinimizeStatus::iteration_limit;
     if (evaluations_left() == 0) return MinimizeStatus::evaluation_limit;
 
-    const double before = report_.value;
+    before = report_.value;
     if (const auto failure = iterate()) return *failure;
     ++report_.iterations;
 
@@ -111,6 +166,8 @@ MinimizeStatus Descent<T>::iterate_to_end(const std::function<std::optional<Mini
           {report_.iterations, report_.evaluations, report_.value, report_.gradient_norm});
     }
   }
+  if (report_.iterations > 0 && gradient_contradicts_values(before))
+    return MinimizeStatus::line_search_failed;
   return MinimizeStatus::converged;
 }
 

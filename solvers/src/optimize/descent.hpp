@@ -36,6 +36,14 @@ struct SearchFailure {
   bool blocked = false;
 };
 
+/// The slope along a move, at its two ends.
+struct Slopes {
+  double before = 0;
+  double after = 0;
+
+  GK_HD Slopes operator+(const Slopes& other) const { return {before + other.before, after + other.after}; }
+};
+
 /// Holds three vectors. The caller's x is the fourth, and takes turns as the current and the trial point.
 template <class T>
 class Descent {
@@ -57,6 +65,8 @@ class Descent {
 
   /// Returns f at trial_x(), and fills trial_gradient().
   double evaluate_trial();
+  /// Of the move from x to the trial point, with `level` taken off each entry of the gradients.
+  Slopes slopes_to_trial(double level = 0);
   /// Makes the trial point the current one.
   void accept_trial(double value, double gradient_norm);
   MinimizeStatus diagnose(const SearchFailure& failure);
@@ -68,6 +78,9 @@ class Descent {
 
  private:
   MinimizeStatus iterate_to_end(const std::function<std::optional<MinimizeStatus>()>& iterate);
+  /// A generous bound on the error in f at x.
+  double rounding_error();
+  bool gradient_contradicts_values(double previous_value);
   void hand_back();
 
   Totals& totals_;

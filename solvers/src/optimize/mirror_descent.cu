@@ -15,26 +15,6 @@ constexpr double sufficient_flattening = 0.9;
 constexpr int most_halvings = 100;
 constexpr double longest_step = std::numeric_limits<double>::max();
 
-/// The slope along the move to the trial point, at its two ends.
-struct Slopes {
-  double before = 0;
-  double after = 0;
-
-  GK_HD Slopes operator+(const Slopes& other) const { return {before + other.before, after + other.after}; }
-};
-
-template <class T>
-struct MeasureSlopes {
-  Span<const T> x, g, trial_x, trial_g;
-  /// Taken off the gradients.
-  double level;
-
-  GK_HD Slopes operator()(Index i) const {
-    const double move = static_cast<double>(trial_x[i]) - x[i];
-    return {(g[i] - level) * move, (trial_g[i] - level) * move};
-  }
-};
-
 /// A gradient's size, and the constant in it that the geometry ignores.
 struct GradientSize {
   double norm = 0;
@@ -175,10 +155,7 @@ class Mirror {
     for (int halvings = 0; halvings < most_halvings && descent_.evaluations_left() > 0;
          ++halvings, step_ /= 2) {
       const double value = evaluate(step_);
-      const Slopes slopes =
-          totals_.reduce(descent_.x().size(), Slopes{}, Plus{},
-                         MeasureSlopes<T>{descent_.x(), descent_.gradient(), descent_.trial_x(),
-                                          descent_.trial_gradient(), size_.level});
+      const Slopes slopes = descent_.slopes_to_trial(size_.level);
       if (halvings > 0 && slopes.before >= 0) break;
       failure.blocked = !std::isfinite(value) || !std::isfinite(slopes.after);
       if (failure.blocked) continue;

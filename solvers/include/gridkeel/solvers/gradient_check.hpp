@@ -10,7 +10,7 @@
 namespace gridkeel::solvers {
 
 struct GradientCheckOptions {
-  /// The largest error that passes. By default 1e-5 in double and 1e-2 in float.
+  /// The largest error that passes, above 0. By default 1e-5 in double and 1e-2 in float.
   std::optional<double> tolerance;
   /// The variables are split into this many groups, and each group is probed along one random direction.
   int groups = 32;

@@ -15,7 +15,7 @@ template <class T>
 struct TestFunction {
   /// For the device and the size that it was made for.
   Objective<T> objective;
-  /// The customary start.
+  /// The customary start. Functions with many minima have none, and get a fixed point of their box.
   Buffer<T> start;
   /// The customary box, as two numbers.
   Bounds<T> bounds;

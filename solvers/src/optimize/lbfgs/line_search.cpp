@@ -61,10 +61,10 @@ std::variant<LinePoint, SearchFailure> search_line(const LinePoint& origin, cons
       best = trial;
     } else {
       other = trial;
-      if (is_finite(trial) && trial.slope < 0) {
-        failure.broken_promise =
-            std::max(failure.broken_promise, -trial.step * std::max(origin.slope, trial.slope));
-      }
+      // Beyond a rising slope lies another valley, of which the slope at the origin promised nothing.
+      const double promise = -trial.step * std::max(origin.slope, trial.slope);
+      failure.broken_promise =
+          is_finite(trial) && promise > 0 ? std::max(failure.broken_promise, promise) : 0;
     }
     if (evaluations == std::min(most_trials, limits.evaluations)) break;
     if (other && std::abs(other->step - best.step) <= narrowest * best.step) break;
