@@ -16,6 +16,9 @@ constexpr int warp_size = 32;
 constexpr int product_threads = 128;
 /// What a thread asks of each column at a time: one double or two floats.
 constexpr int bytes_in_flight = 8;
+/// For each multiprocessor. It caps the registers, most of which hold sums.
+template <int Count>
+constexpr int least_resident_blocks = Count > 2 ? 3 : 4;
 
 __device__ inline double warp_sum(double value) {
   for (int distance = warp_size / 2; distance > 0; distance /= 2)
@@ -42,7 +45,7 @@ __device__ void store_block_sums(const TileSums<Count>& sums, double* partials) 
 }
 
 template <int Count, class T, class Probe>
-__global__ void __launch_bounds__(product_threads)
+__global__ void __launch_bounds__(product_threads, least_resident_blocks<Count>)
     multiply_tile(Index rows, const GK_GRID_CONSTANT Tile<T> tile, const GK_GRID_CONSTANT Probe probe,
                   double* partials) {
   constexpr int depth = bytes_in_flight / sizeof(T);

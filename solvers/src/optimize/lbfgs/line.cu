@@ -21,27 +21,42 @@ struct Move {
   }
 };
 
-/// Three reads and a write, and in a box a read of the point.
-template <class T, bool Confined>
-struct Measure {
-  Line<T> line;
-
-  GK_HD TrialSums operator()(Index i) const {
-    const double d = line.direction[i];
-    const T before = line.gradient[i];
-    const T after = line.trial_gradient[i];
-    const double size =
-        Confined ? line.box.free_gradient(i, line.trial_x[i], after) : std::fabs(static_cast<double>(after));
-    const T y = after - before;
-    line.change[i] = y;
-    return {before * d, after * d, y * d, static_cast<double>(y) * y, size};
-  }
-};
-
 struct AddTrialSums {
   GK_HD TrialSums operator()(const TrialSums& a, const TrialSums& b) const {
     return {a.origin_slope + b.origin_slope, a.slope + b.slope, a.curvature + b.curvature,
             a.change + b.change, detail::larger(a.gradient_norm, b.gradient_norm)};
+  }
+};
+
+/// Three reads and a write, and in a box a read of the point. An item is one variable of each half, and reads
+/// both before it writes: one variable's loads are too few to keep a GPU's memory busy.
+template <class T, bool Confined>
+struct Measure {
+  Line<T> line;
+  Index half;
+
+  struct Entries {
+    T direction, before, after, x;
+  };
+
+  GK_HD Entries read(Index i) const {
+    return {line.direction[i], line.gradient[i], line.trial_gradient[i], Confined ? line.trial_x[i] : T(0)};
+  }
+
+  GK_HD TrialSums use(Index i, const Entries& entries) const {
+    const double d = entries.direction;
+    const double after = entries.after;
+    const double size = Confined ? line.box.free_gradient(i, entries.x, entries.after) : std::fabs(after);
+    const T y = entries.after - entries.before;
+    line.change[i] = y;
+    return {entries.before * d, after * d, y * d, static_cast<double>(y) * y, size};
+  }
+
+  GK_HD TrialSums operator()(Index i) const {
+    if (i + half == line.x.size()) return use(i, read(i));
+    const Entries first = read(i);
+    const Entries second = read(i + half);
+    return AddTrialSums{}(use(i, first), use(i + half, second));
   }
 };
 
@@ -58,8 +73,9 @@ void Line<T>::move(const Device& device, double step) const {
 
 template <class T>
 TrialSums Line<T>::measure(Totals& totals) const {
-  return box.confines() ? totals.reduce(x.size(), TrialSums{}, AddTrialSums{}, Measure<T, true>{*this})
-                        : totals.reduce(x.size(), TrialSums{}, AddTrialSums{}, Measure<T, false>{*this});
+  const Index half = detail::ceil_div(x.size(), 2);
+  return box.confines() ? totals.reduce(half, TrialSums{}, AddTrialSums{}, Measure<T, true>{*this, half})
+                        : totals.reduce(half, TrialSums{}, AddTrialSums{}, Measure<T, false>{*this, half});
 }
 
 template struct Line<float>;
