@@ -287,7 +287,8 @@ TEMPLATE_TEST_CASE("L-BFGS holds at most 2m + 8 vectors, and repeats its bits", 
     CHECK(device.peak_memory() - before <= (2 * history + (bounded ? 8 : 4)) * n * Index{sizeof(TestType)});
     return download(x);
   };
-  const bool same = minimum() == minimum();
+  const auto first = minimum();
+  const bool same = minimum() == first;
   CHECK(same);
 }
 

@@ -18,8 +18,9 @@ struct Minimum {
 
 template <class Value, class Combine, class Transform>
 Value Totals::reduce(Index count, Value identity, const Combine& combine, const Transform& transform) {
-  static_assert(sizeof(Value) % sizeof(double) == 0);
-  std::array<double, sizeof(Value) / sizeof(double)> words{};
+  constexpr std::size_t word_bytes = sizeof(double);
+  static_assert(sizeof(Value) % word_bytes == 0);
+  std::array<double, sizeof(Value) / word_bytes> words{};
   transform_reduce(device_, count, identity, combine, transform,
                    detail::StoreResult<Value>{reinterpret_cast<Value*>(result_.data())});
   download(device_, result_.span().first(words.size()), words);

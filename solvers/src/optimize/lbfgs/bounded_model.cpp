@@ -69,12 +69,14 @@ class BoundedModel final : public Model<T> {
  private:
   Index variables() const { return descent_.x().size(); }
   int most_columns() const { return 2 * history_.capacity(); }
-  Span<const T*> columns_on_device() { return column_table_.span().first(std::ssize(columns_)); }
+  Span<Column<T>> columns_on_device() { return column_table_.span().first(std::ssize(columns_)); }
 
   void list_columns() {
     columns_ = history_.changes();
     for (const T* step : history_.steps()) columns_.push_back(step);
-    upload(totals_.device(), columns_, columns_on_device());
+    std::vector<Column<T>> table;
+    for (const T* column : columns_) table.push_back({column});
+    if (!table.empty()) upload(totals_.device(), table, columns_on_device());
   }
 
   /// Also enters a new pair in the compact form, which takes the same pass over the history.
@@ -122,7 +124,7 @@ class BoundedModel final : public Model<T> {
   History<T>& history_;
   /// V = [Y S].
   Columns<T> columns_;
-  Buffer<const T*> column_table_;
+  Buffer<Column<T>> column_table_;
   CompactForm form_;
   Passes<T> passes_;
   Selection selection_;

@@ -104,7 +104,7 @@ struct TakeKeys {
 template <class T>
 struct Chunks {
   Path<T> path;
-  Span<const T* const> columns;
+  Span<const Column<T>> columns;
   Span<const std::uint32_t> order;
   Index length, count;
   double* states;
@@ -250,7 +250,7 @@ Span<const std::uint32_t> CauchySearch<T>::sorted_breakpoints(const Path<T>& pat
 }
 
 template <class T>
-WalkEnd CauchySearch<T>::walk(const Path<T>& path, Span<const T* const> columns, const Hessian& hessian,
+WalkEnd CauchySearch<T>::walk(const Path<T>& path, Span<const Column<T>> columns, const Hessian& hessian,
                               const Piece& first, double horizon, Span<T> work) {
   const Device& device = totals_.device();
   const Index state_size = State::size(columns.size());

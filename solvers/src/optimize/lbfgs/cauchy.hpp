@@ -52,7 +52,7 @@ class CauchySearch {
 
   /// Follows the path from the end of `first` until at most `horizon`, past one breakpoint or more. `columns`
   /// is V, on the device, and `work` has a place for each variable.
-  WalkEnd walk(const Path<T>& path, Span<const T* const> columns, const Hessian& hessian, const Piece& first,
+  WalkEnd walk(const Path<T>& path, Span<const Column<T>> columns, const Hessian& hessian, const Piece& first,
                double horizon, Span<T> work);
 
  private:

@@ -28,7 +28,7 @@ struct Toggle {
 /// An item is one entry (a, b) of one chunk's sum. Only the lower triangle is taken.
 template <class T>
 struct SumOuterProducts {
-  Span<const T* const> columns;
+  Span<const Column<T>> columns;
   Span<const std::uint32_t> variables;
   const bool* is_free;
   Index length;
@@ -39,8 +39,8 @@ struct SumOuterProducts {
     const Index a = item / size % size;
     const Index b = item % size;
     if (b > a) return;
-    const T* left = columns[a];
-    const T* right = columns[b];
+    const Column<T> left = columns[a];
+    const Column<T> right = columns[b];
     const Index begin = item / (size * size) * length;
     const Index end = detail::smaller(begin + length, variables.size());
     double sum = 0;
@@ -83,7 +83,7 @@ FreeSet<T>::FreeSet(const Device& device, Selection& selection, Index variables,
       change_(device, Index{most_columns} * most_columns) {}
 
 template <class T>
-std::vector<double> FreeSet<T>::update(const Path<T>& path, double time, Span<const T* const> columns) {
+std::vector<double> FreeSet<T>::update(const Path<T>& path, double time, Span<const Column<T>> columns) {
   const Span<const std::uint32_t> changed = selection_.where(EntersOrLeaves<T>{path, time, is_free_.data()});
   for_each(device_, changed.size(), Toggle{changed, is_free_.data()});
   if (changed.empty() || columns.empty()) return {};

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "optimize/lbfgs/history.hpp"
 #include "optimize/lbfgs/path.hpp"
 #include "optimize/lbfgs/selection.hpp"
 
@@ -17,7 +18,7 @@ class FreeSet {
 
   /// Makes it the variables that still move after `time`. Returns the change in V_F'V_F, or nothing for none,
   /// and reads only the rows of V that enter or leave.
-  std::vector<double> update(const Path<T>& path, double time, Span<const T* const> columns);
+  std::vector<double> update(const Path<T>& path, double time, Span<const Column<T>> columns);
 
  private:
   Device device_;

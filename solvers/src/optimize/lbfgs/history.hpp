@@ -10,6 +10,14 @@ namespace gridkeel::solvers {
 template <class T>
 using Columns = std::vector<const T*>;
 
+/// One of them, in a table that is on the device too.
+template <class T>
+struct Column {
+  const T* entries;
+
+  GK_HD T operator[](Index i) const { return entries[i]; }
+};
+
 /// A ring of the latest steps s and the changes y in the gradient over them. Pair 0 is the oldest.
 template <class T>
 class History {
