@@ -20,6 +20,7 @@ std::vector<Workload> select_workloads(const std::string& prefixes) {
 #endif
   groups.push_back(bfs_workloads());
   groups.push_back(poisson_workloads());
+  groups.push_back(lbfgs_workloads());
   std::vector<Workload> all;
   for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
   if (prefixes.empty()) return all;
