@@ -18,6 +18,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
+add_subdirectory(core/jit)
 add_subdirectory(solvers)
 add_subdirectory(sparse)
 add_subdirectory(signal)

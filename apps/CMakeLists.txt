@@ -13,6 +13,11 @@ add_library(app_sparse STATIC sparse/cg_messages.cpp sparse/cg_options.cpp spars
                               sparse/matrix_input.cpp sparse/search_table.cpp)
 target_link_libraries(app_sparse PUBLIC app_verify gridkeel::solvers)
 
+add_library(app_minimize STATIC minimize/box.cpp minimize/lbfgs_options.cpp minimize/lbfgs_summary.cpp
+                                minimize/objective_file.cpp verify/minimum.cpp)
+target_link_libraries(app_minimize PUBLIC app_support gridkeel::jit gridkeel::solvers)
+gridkeel_add_app(lbfgs_minimize SOURCES lbfgs_minimize.cpp LIBRARIES app_minimize)
+
 gridkeel_add_app(mri_recon SOURCES mri_recon.cpp LIBRARIES app_verify)
 gridkeel_add_app(mri_simulate SOURCES mri_simulate.cpp LIBRARIES app_verify)
 gridkeel_add_app(sparse_multiply SOURCES sparse_multiply.cpp LIBRARIES app_sparse)

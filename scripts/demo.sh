@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-apps=(mri_recon mri_simulate sparse_multiply cg_solve graph_bfs gridkeel_check)
+apps=(mri_recon mri_simulate sparse_multiply cg_solve graph_bfs lbfgs_minimize gridkeel_check)
 scan=data/phantom_radial.h5
 
 scripts/install-packages.sh build

@@ -20,6 +20,6 @@ function(gridkeel_add_test name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-foreach(part reference core solvers sparse signal io apps)
+foreach(part reference core jit solvers sparse signal io apps)
   add_subdirectory(${part})
 endforeach()

@@ -1,8 +1,17 @@
 #include "gridkeel/io/text.hpp"
 
+#include "messages.hpp"
 #include "output_file.hpp"
+#include "text/text_input.hpp"
 
 namespace gridkeel::io {
+
+std::string read_text(const std::filesystem::path& path) {
+  return about_file(path, [&] {
+    const HostArray<char> text = load_text(InputFile(path));
+    return std::string(text.begin(), text.end());
+  });
+}
 
 void write_text(const std::filesystem::path& path, std::string_view text) {
   OutputFile file(path);

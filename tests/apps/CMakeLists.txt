@@ -3,6 +3,7 @@ gridkeel_add_test(
   SOURCES cg_solve.cpp
           command_line.cpp
           graph_bfs.cpp
+          lbfgs_minimize.cpp
           mri_bad_input.cpp
           mri_peers.cpp
           mri_public_scans.cpp
@@ -14,3 +15,4 @@ gridkeel_add_test(
           stored.cpp
   LIBRARIES app_sparse gridkeel::io gridkeel::reference HDF5::HDF5 nlohmann_json::nlohmann_json pugixml::pugixml)
 add_dependencies(test_apps cg_solve graph_bfs gridkeel_check mri_recon mri_simulate sparse_multiply)
+add_dependencies(test_apps lbfgs_minimize)

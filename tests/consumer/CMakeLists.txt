@@ -2,13 +2,17 @@
 cmake_minimum_required(VERSION 3.22)
 project(gridkeel_consumer LANGUAGES CXX)
 
-find_package(gridkeel 0.1 REQUIRED COMPONENTS core solvers sparse signal io reference)
+find_package(gridkeel 0.1 REQUIRED COMPONENTS core jit solvers sparse signal io reference)
 enable_testing()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-Werror>")
 
 add_executable(use_libraries use_libraries.cpp)
 target_link_libraries(use_libraries PRIVATE gridkeel::solvers gridkeel::signal gridkeel::io gridkeel::reference)
 add_test(NAME use_libraries COMMAND use_libraries)
+
+add_executable(use_jit use_jit.cpp)
+target_link_libraries(use_jit PRIVATE gridkeel::jit gridkeel::solvers)
+add_test(NAME use_jit COMMAND use_jit)
 
 # The README's example, as it stands there.
 get_filename_component(repository ../.. ABSOLUTE)

@@ -1,0 +1,31 @@
+#include "program.hpp"
+
+#include <fmt/core.h>
+
+namespace gridkeel::jit::detail {
+
+using gridkeel::detail::ceil_div;
+
+Index Settings::passes() const {
+  constexpr Index most_slopes = 8;
+  return ceil_div(unknowns, most_slopes);
+}
+
+Index Settings::dual_width() const { return ceil_div(unknowns, passes()); }
+
+Program assemble(const Source& source, const Settings& settings) {
+  Program program{.name = source.name,
+                  .files = prelude_files(),
+                  .definitions = {fmt::format("-DGK_REAL={}", settings.is_double ? "double" : "float"),
+                                  fmt::format("-DGK_UNKNOWNS={}", settings.unknowns),
+                                  fmt::format("-DGK_DATA_ROWS={}", settings.data_rows),
+                                  fmt::format("-DGK_DATA_COLUMNS={}", settings.data_columns),
+                                  fmt::format("-DGK_DUAL_WIDTH={}", settings.dual_width())}};
+  program.files.push_back({std::string(Program::user_file), source.text + "\n"});
+  // The prelude has what a file may use of these, so including them is harmless.
+  program.files.push_back({"cmath", "\n"});
+  program.files.push_back({"math.h", "\n"});
+  return program;
+}
+
+}  // namespace gridkeel::jit::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+// Everything that a compiler is given for one objective.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gridkeel/jit/objective.hpp"
+
+namespace gridkeel::jit::detail {
+
+struct TextFile {
+  std::string name, text;
+};
+
+/// The files of src/prelude, which the build embeds.
+std::vector<TextFile> prelude_files();
+
+struct Program {
+  /// The names of the translation unit and of the user's text, among the files.
+  static constexpr std::string_view main_file = "program.hpp";
+  static constexpr std::string_view user_file = "objective_file";
+
+  /// What messages call the user's text.
+  std::string name;
+  std::vector<TextFile> files;
+  /// Options of the form -DNAME=VALUE.
+  std::vector<std::string> definitions;
+};
+
+/// What is fixed at compile time.
+struct Settings {
+  bool is_double = true;
+  Index unknowns = 1;
+  Index data_rows = 0, data_columns = 0;
+
+  /// Automatic differentiation visits the terms once for each group of slopes. The groups are as even as they
+  /// can be, and small enough for registers.
+  Index passes() const;
+  Index dual_width() const;
+};
+
+Program assemble(const Source& source, const Settings& settings);
+
+}  // namespace gridkeel::jit::detail
