@@ -38,6 +38,11 @@ Problem read_problem(const Options& o) {
   constexpr Index built_in_unknowns = 4;  // The fewest that suit every built-in function.
   Problem problem;
   if (!o.bounds.empty()) problem.box = naming_file("--bounds", [&] { return read_bounds(o.bounds); });
+  if (!o.in_double) {  // So that --verify sees the box that the solver sees.
+    for (PerUnknown* side : {&problem.box.lower, &problem.box.upper}) {
+      for (double& bound : side->values) bound = static_cast<float>(bound);
+    }
+  }
   if (!o.start.empty()) problem.start = naming_file("--start", [&] { return read_point(o.start); });
   const auto unknowns = agreed_unknowns(o.dimensions, problem.box, problem.start);
   if (!o.objective.empty()) problem.file = read_objective(o.objective, o.data);

@@ -33,6 +33,7 @@ std::vector<Mistake> mistakes() {
       {"\n#include <vector>\n" + plain_cost, "my model.cpp:2: ", "only <cmath>"},
       {head + "  if (x[0] > 0) return x[0];\n}", "my model.cpp:3: ", "void"},
       {head + "  return x[0];\n", "my model.cpp: ", "closing brace"},
+      {plain_cost + "}", "my model.cpp: ", "braces must match"},
       {"", "my model.cpp: ", "neither cost nor term"},
       {plain_term, "my model.cpp: ", "term_count"},
       {plain_cost + plain_term + "Index term_count(Index, Data) { return 1; }", "my model.cpp: ", "both"},

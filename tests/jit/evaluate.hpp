@@ -40,7 +40,8 @@ void compile_with_nvrtc([[maybe_unused]] const jit::Source& source, [[maybe_unus
 #if GRIDKEEL_HAS_CUDA
   const jit::detail::Settings settings{sizeof(T) == sizeof(double), unknowns,
                                        data.values.size() / data.columns, data.columns};
-  CHECK(jit::detail::compile_for_gpu(jit::detail::assemble(source, settings), 90).starts_with("\177ELF"));
+  const std::string image = jit::detail::compile_for_gpu(jit::detail::assemble(source, settings), 90);
+  CHECK(image.starts_with("\177ELF"));
 #endif
 }
 

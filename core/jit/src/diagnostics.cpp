@@ -46,13 +46,18 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   }
 }
 
-/// Words a cause as the user knows things.
-std::string without_prelude(std::string cause) {
-  // The contract's assertions put their own words in double brackets.
+/// For an error in the prelude. The contract's assertions put their own words in double brackets.
+std::string about_whole_file(const std::string& cause) {
   const std::size_t open = cause.find("[[");
   const std::size_t close = cause.find("]]", open);
-  if (cause.starts_with("static") && close != absent) return cause.substr(open + 2, close - open - 2);
+  if (close != absent) return cause.substr(open + 2, close - open - 2);
+  return without_prelude(cause) +
+         " (braces must match, and cost, term, term_count and gradient must be functions)";
+}
 
+}  // namespace
+
+std::string without_prelude(std::string cause) {
   for (const char* scope : {"user::", "detail::", "maths::", ""}) {
     replace_all(cause, fmt::format("gridkeel_prelude::{}", scope), "");
   }
@@ -67,8 +72,6 @@ std::string without_prelude(std::string cause) {
   return cause;
 }
 
-}  // namespace
-
 void throw_source_errors(const Program& program, const std::string& log) {
   std::vector<Diagnostic> errors;
   std::istringstream lines(log);
@@ -80,7 +83,7 @@ void throw_source_errors(const Program& program, const std::string& log) {
   // An error in the prelude follows from one in the user's file, if there is any.
   const auto elsewhere = [](const Diagnostic& error) { return error.line == 0; };
   if (std::all_of(errors.begin(), errors.end(), elsewhere)) {
-    throw InvalidArgument(fmt::format("{}: {}", program.name, without_prelude(errors.front().cause)));
+    throw InvalidArgument(fmt::format("{}: {}", program.name, about_whole_file(errors.front().cause)));
   }
   std::erase_if(errors, elsewhere);
   const auto same_line = [](const Diagnostic& a, const Diagnostic& b) { return a.line == b.line; };

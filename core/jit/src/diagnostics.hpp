@@ -10,6 +10,9 @@ namespace gridkeel::jit::detail {
 /// Returns if the log blames none of the program's files.
 void throw_source_errors(const Program& program, const std::string& log);
 
+/// Words a compiler's complaint in the names that the user knows.
+std::string without_prelude(std::string cause);
+
 /// The first line that is not empty.
 std::string first_line(const std::string& log);
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "cpu/system_compiler.hpp"
+#include "diagnostics.hpp"
 #include "gridkeel/core/detail/execution.hpp"
 #include "gridkeel/core/error.hpp"
 #include "module.hpp"
@@ -29,7 +30,7 @@ struct CloseLibrary {
     symbol = readable;
     std::free(readable);
   }
-  throw InvalidArgument(fmt::format("{}: {} is used but not defined", program.name, symbol));
+  throw InvalidArgument(fmt::format("{}: {} is used but not defined", program.name, without_prelude(symbol)));
 }
 
 class CpuModule final : public Module {

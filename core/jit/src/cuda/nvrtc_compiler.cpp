@@ -1,9 +1,11 @@
 #include "cuda/nvrtc_compiler.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <type_traits>
 
@@ -16,6 +18,18 @@ namespace {
 void check_nvrtc(nvrtcResult status, const char* doing) {
   if (status == NVRTC_SUCCESS) return;
   throw DeviceError(fmt::format("NVRTC failed while {}: {}", doing, nvrtcGetErrorString(status)));
+}
+
+/// NVRTC opens its other half by name alone, which fails for a toolkit outside the loader's path unless that
+/// half is loaded already. If it is missing, NVRTC says so.
+void load_builtins() {
+  int major = 0;
+  int minor = 0;
+  check_nvrtc(nvrtcVersion(&major, &minor), "telling its version");
+  Dl_info nvrtc{};
+  if (dladdr(reinterpret_cast<const void*>(&nvrtcVersion), &nvrtc) == 0) return;
+  const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+  dlopen(std::filesystem::path(nvrtc.dli_fname).replace_filename(name).c_str(), RTLD_LAZY);
 }
 
 struct DestroyUnit {
@@ -69,6 +83,7 @@ std::string fetch(const Unit& unit, nvrtcResult (*get_size)(nvrtcProgram, std::s
 }  // namespace
 
 std::string compile_for_gpu(const Program& program, int capability) {
+  load_builtins();
   const int architecture = architecture_for(capability);
   const bool native = architecture == capability;
   const std::string target = fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", architecture);

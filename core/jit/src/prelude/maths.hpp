@@ -6,8 +6,10 @@
 
 #ifdef __CUDACC_RTC__
 #define GK_LIBM(name) ::name
+#define GK_INFINITY (1.0F / 0.0F)
 #else
 #define GK_LIBM(name) __builtin_##name
+#define GK_INFINITY __builtin_inff()
 #endif
 
 namespace gridkeel_prelude {
@@ -39,7 +41,7 @@ inline Real plain(const Dual& a) { return value_of(a); }
 inline namespace maths {
 
 constexpr detail::Real pi = static_cast<detail::Real>(3.141592653589793238);
-constexpr detail::Real infinity = __builtin_huge_valf();
+constexpr detail::Real infinity = GK_INFINITY;
 
 // y = name(x), whose derivative is `slope`.
 #define GK_FUNCTION(name, slope)                                        \
@@ -118,6 +120,7 @@ GK_FUNCTION_OF_TWO(atan2, y / (x * x + y * y), -x / (x * x + y * y))
 
 #undef GK_FUNCTION
 #undef GK_FUNCTION_OF_TWO
+#undef GK_INFINITY
 #undef GK_LIBM
 
 /// By repeated squaring, which makes pow(x, 2) one multiplication.
