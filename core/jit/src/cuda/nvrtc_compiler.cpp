@@ -87,9 +87,8 @@ std::string compile_for_gpu(const Program& program, int capability) {
   const int architecture = architecture_for(capability);
   const bool native = architecture == capability;
   const std::string target = fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", architecture);
-  // Diagnostics 117 and 940 are a missing return value.
   std::vector<const char*> options{target.c_str(), "--std=c++20", "--device-as-default-execution-space",
-                                   "--no-source-include", "--diag-error=117,940"};
+                                   "--no-source-include"};
   for (const std::string& definition : program.definitions) options.push_back(definition.c_str());
 
   const Unit unit = create_unit(program);

@@ -6,6 +6,10 @@
 #include "arguments.hpp"
 #include "maths.hpp"
 
+#ifdef __CUDACC_RTC__
+#pragma nv_diag_error 117, 940  // A missing return value.
+#endif
+
 constexpr bool gridkeel_braces_match = true;
 
 namespace gridkeel_prelude {

@@ -21,6 +21,8 @@ template <class N>
 concept Plain = Whole<N> || is_same<N, float> || is_same<N, double>;
 template <class N>
 concept Number = Plain<N> || is_same<N, Dual>;
+template <class N>
+concept Fractional = Number<N> && !Whole<N>;
 
 /// The type of a + b.
 template <class A, class B>
@@ -91,8 +93,8 @@ GK_FUNCTION(round, 0)
 // clang-format on
 
 // z = name(x, y), whose partial derivatives are `by_x` and `by_y`.
-#define GK_FUNCTION_OF_TWO(name, by_x, by_y)                                 \
-  template <detail::Number A, detail::Number B>                              \
+#define GK_FUNCTION_OF_TWO(name, KindOfY, by_x, by_y)                        \
+  template <detail::Number A, detail::KindOfY B>                             \
   detail::Floating<A, B> name(A a, B b) {                                    \
     using Result = detail::Floating<A, B>;                                   \
     if constexpr (detail::is_same<Result, float>) {                          \
@@ -113,9 +115,9 @@ GK_FUNCTION(round, 0)
   }
 
 // clang-format off
-GK_FUNCTION_OF_TWO(pow, y == 0 ? 0 : y * maths::pow(x, y - 1), z == 0 ? 0 : z * log(x))
-GK_FUNCTION_OF_TWO(hypot, z == 0 ? 0 : x / z, z == 0 ? 0 : y / z)
-GK_FUNCTION_OF_TWO(atan2, y / (x * x + y * y), -x / (x * x + y * y))
+GK_FUNCTION_OF_TWO(pow, Fractional, y == 0 ? 0 : y * maths::pow(x, y - 1), z == 0 ? 0 : z * log(x))
+GK_FUNCTION_OF_TWO(hypot, Number, z == 0 ? 0 : x / z, z == 0 ? 0 : y / z)
+GK_FUNCTION_OF_TWO(atan2, Number, y / (x * x + y * y), -x / (x * x + y * y))
 // clang-format on
 
 #undef GK_FUNCTION
@@ -124,8 +126,7 @@ GK_FUNCTION_OF_TWO(atan2, y / (x * x + y * y), -x / (x * x + y * y))
 #undef GK_LIBM
 
 /// By repeated squaring, which makes pow(x, 2) one multiplication.
-template <detail::Number A, detail::Number N>
-  requires detail::Whole<N>
+template <detail::Number A, detail::Whole N>
 detail::Floating<A, N> pow(A a, N n) {
   using Result = detail::Floating<A, N>;
   auto left = static_cast<Index>(n);
