@@ -20,7 +20,7 @@ elif [[ $file == tests/consumer/* ]]; then # A project of its own, which sees th
   for folder in "$root"/*/include "$root"/core/*/include; do words+=("-I$folder"); done
 elif [[ $file == examples/* ]]; then # An objective file, which is checked inside the prelude as it is compiled.
   mkdir -p "$build/lint-objectives/$file"
-  echo "#include \"$root/$file\"" > "$build/lint-objectives/$file/objective_file"
+  cp "$root/$file" "$build/lint-objectives/$file/objective_file"
   words=("-I$build/lint-objectives/$file" -DGK_REAL=double -DGK_{UNKNOWNS,DATA_ROWS,DATA_COLUMNS,DUAL_WIDTH}=8)
   file=core/jit/src/prelude/program.hpp
 elif grep -q GRIDKEEL_HAS_CUDA=1 "$build/compile_commands.json"; then
