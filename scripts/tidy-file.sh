@@ -21,7 +21,7 @@ elif [[ $file == tests/consumer/* ]]; then # A project of its own, which sees th
 elif [[ $file == examples/* ]]; then # An objective file, which is checked inside the prelude as it is compiled.
   mkdir -p "$build/lint-objectives/$file"
   cp "$root/$file" "$build/lint-objectives/$file/objective_file"
-  words=("-I$build/lint-objectives/$file" -DGK_REAL=double -DGK_{UNKNOWNS,DATA_ROWS,DATA_COLUMNS,DUAL_WIDTH}=8)
+  words=("-I$build/lint-objectives/$file" -DGK_REAL=double -DGK_{UNKNOWNS,DATA_ROWS,DATA_COLUMNS,DUAL_WIDTH}"=8")
   file=core/jit/src/prelude/program.hpp
 elif grep -q GRIDKEEL_HAS_CUDA=1 "$build/compile_commands.json"; then
   echo "$file: no target builds this file, so clang-tidy has no flags for it" >&2

@@ -51,6 +51,9 @@ TEST_CASE("CXX names the compiler and its options, and nothing is left in TMPDIR
   CHECK(evaluate(device, jit::compile_objective<double>(device, square, 1), {3}) == Evaluation{45, {30}});
   CHECK_THROWS_WITH(jit::compile_objective<double>(device, {"\nslip;"}, 1),
                     ContainsSubstring("objective:2: "));
+  CHECK_THROWS_WITH(
+      jit::compile_objective<double>(device, {square.text + "\nint f(int i) { if (i) return 1; }"}, 1),
+      ContainsSubstring("objective:2: ") && ContainsSubstring("non-void"));
   CHECK(std::filesystem::is_empty(awkward));
 }
 

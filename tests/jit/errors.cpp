@@ -31,7 +31,6 @@ std::vector<Mistake> mistakes() {
        "my model.cpp:2: ", "keep what depends on x in a T"},
       {head + "  return max(x[0], data);\n}", "my model.cpp:2: ", "max"},
       {"\n#include <vector>\n" + plain_cost, "my model.cpp:2: ", "only <cmath>"},
-      {head + "  if (x[0] > 0) return x[0];\n}", "my model.cpp:3: ", "void"},
       {head + "  return x[0];\n", "my model.cpp: ", "closing brace"},
       {plain_cost + "}", "my model.cpp: ", "braces must match"},
       {"", "my model.cpp: ", "neither cost nor term"},

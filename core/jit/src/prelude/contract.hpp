@@ -7,7 +7,7 @@
 #include "maths.hpp"
 
 #ifdef __CUDACC_RTC__
-#pragma nv_diag_error 117, 940  // A missing return value.
+#pragma nv_diag_error 117, 940  // A missing return value, where NVRTC can tell.
 #endif
 
 constexpr bool gridkeel_braces_match = true;

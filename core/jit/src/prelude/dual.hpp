@@ -18,11 +18,12 @@ class Dual {
 
   /// f(a), from its value and f'(a).
   static Dual chain(Real value, Real by_a, const Dual& a) {
+    if (is_regular(by_a)) return make(value, [&](int k) { return by_a * a.slopes_[k]; });
     return make(value, [&](int k) { return times(by_a, a.slopes_[k]); });
   }
   /// f(a, b), from its value and its two partial derivatives.
   static Dual chain(Real value, Real by_a, const Dual& a, Real by_b, const Dual& b) {
-    return make(value, [&](int k) { return times(by_a, a.slopes_[k]) + times(by_b, b.slopes_[k]); });
+    return chain(value, by_a, a) + chain(0, by_b, b);
   }
 
   friend Real value_of(const Dual& a) { return a.value_; }
@@ -87,6 +88,8 @@ class Dual {
 
   /// Zero times infinity is zero here, so that sqrt(0 x) and 1 / (1 + exp(1000 x)) have their true slopes.
   static Real times(Real a, Real b) { return a == 0 || b == 0 ? 0 : a * b; }
+  /// Whether it is finite and not zero, so that a plain product is right.
+  static bool is_regular(Real a) { return a != 0 && a * 0 == 0; }
 
   Real value_ = 0;
   Real slopes_[dual_width] = {};

@@ -46,10 +46,11 @@ inline int team_member() { return 0; }
 template <int Count>
 void sum_over_team(double (&)[Count]) {}
 
-#define GK_KERNEL(name, body)                                                                      \
-  extern "C" __attribute__((visibility("default"))) void name(gridkeel_prelude::detail::Call call, \
-                                                              gridkeel_prelude::Index team) {      \
-    body(call, team);                                                                              \
+// Unless everything is inlined, dual numbers travel through memory.
+#define GK_KERNEL(name, body)                                                                               \
+  extern "C" __attribute__((visibility("default"), flatten)) void name(gridkeel_prelude::detail::Call call, \
+                                                                       gridkeel_prelude::Index team) {      \
+    body(call, team);                                                                                       \
   }
 
 #endif
