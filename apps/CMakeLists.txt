@@ -16,6 +16,10 @@ target_link_libraries(app_sparse PUBLIC app_verify gridkeel::solvers)
 add_library(app_poisson STATIC poisson/boundary_text.cpp poisson/input.cpp poisson/options.cpp poisson/outputs.cpp
                                poisson/solving.cpp verify/poisson.cpp)
 target_link_libraries(app_poisson PUBLIC app_sparse)
+add_library(app_minimize STATIC minimize/box.cpp minimize/lbfgs_options.cpp minimize/lbfgs_summary.cpp
+                                minimize/objective_file.cpp verify/minimum.cpp)
+target_link_libraries(app_minimize PUBLIC app_support gridkeel::jit gridkeel::solvers)
+gridkeel_add_app(lbfgs_minimize SOURCES lbfgs_minimize.cpp LIBRARIES app_minimize)
 
 gridkeel_add_app(mri_recon SOURCES mri_recon.cpp LIBRARIES app_verify)
 gridkeel_add_app(mri_simulate SOURCES mri_simulate.cpp LIBRARIES app_verify)

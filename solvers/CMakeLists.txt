@@ -33,5 +33,5 @@ gridkeel_add_library(
           src/optimize/lbfgs/unbounded_model.cpp
   CUDA_SOURCES src/cuda/periodic_poisson.cu
   PUBLIC gridkeel::core
-  PRIVATE fmt::fmt
+  PRIVATE Eigen3::Eigen fmt::fmt
   CUDA_PRIVATE CUDA::cufft)

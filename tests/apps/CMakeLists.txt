@@ -3,6 +3,7 @@ gridkeel_add_test(
   SOURCES cg_solve.cpp
           command_line.cpp
           graph_bfs.cpp
+          lbfgs_minimize.cpp
           mri_bad_input.cpp
           mri_peers.cpp
           mri_public_scans.cpp
@@ -17,3 +18,4 @@ gridkeel_add_test(
 add_dependencies(test_apps cg_solve graph_bfs gridkeel_check mri_recon mri_simulate sparse_multiply)
 target_link_libraries(test_apps PRIVATE app_poisson)
 add_dependencies(test_apps poisson_solve)
+add_dependencies(test_apps lbfgs_minimize)
