@@ -14,8 +14,6 @@ gridkeel_add_test(
           sparse_files.cpp
           sparse_multiply.cpp
           stored.cpp
-  LIBRARIES app_sparse gridkeel::io gridkeel::reference HDF5::HDF5 nlohmann_json::nlohmann_json pugixml::pugixml)
-add_dependencies(test_apps cg_solve graph_bfs gridkeel_check mri_recon mri_simulate sparse_multiply)
-target_link_libraries(test_apps PRIVATE app_poisson)
-add_dependencies(test_apps poisson_solve)
-add_dependencies(test_apps lbfgs_minimize)
+  LIBRARIES app_poisson gridkeel::io gridkeel::reference HDF5::HDF5 nlohmann_json::nlohmann_json pugixml::pugixml)
+add_dependencies(test_apps cg_solve graph_bfs gridkeel_check lbfgs_minimize mri_recon mri_simulate poisson_solve
+                 sparse_multiply)
