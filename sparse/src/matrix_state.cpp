@@ -12,7 +12,7 @@
 namespace gridkeel::sparse {
 namespace {
 
-// gridkeel's kernels are the faster on every kind of matrix that docs/performance.md lists.
+// cuSPARSE's repeatable algorithms have been the slower in both formats, on every kind of matrix measured.
 Engine choose_engine(const Device& device, const MatrixOptions& options) {
   if (options.engine != Engine::cusparse) return Engine::gridkeel;
   if (device.backend() != Backend::cuda) {

@@ -41,6 +41,29 @@ struct TileSums {
       const int k = i * warp_size + lane_id();
       terms[k] = k < count ? value[i] * factor[i] : T(0);
     }
+    clear_row_ends();
+  }
+
+  /// The same, in whatever order the compiler has registers for.
+  template <class X>
+  __device__ void load_with_few_registers(const std::int32_t* columns, const T* values, int count,
+                                          const X& x) {
+    std::int32_t column[lane_entries];
+    T value[lane_entries];
+    GK_UNROLL
+    for (int i = 0; i < lane_entries; ++i) {
+      const int k = i * warp_size + lane_id();
+      column[i] = k < count ? stream_in(columns + k) : -1;
+      value[i] = k < count ? stream_in(values + k) : T(0);
+    }
+    GK_UNROLL
+    for (int i = 0; i < lane_entries; ++i) value[i] *= column[i] >= 0 ? x[column[i]] : T(0);
+    GK_UNROLL
+    for (int i = 0; i < lane_entries; ++i) terms[i * warp_size + lane_id()] = value[i];
+    clear_row_ends();
+  }
+
+  __device__ void clear_row_ends() {
     row_ends[lane_id()] = 0;
     __syncwarp();
   }

@@ -17,13 +17,14 @@ namespace {
 
 /// With a table of popular columns, one block fills a multiprocessor and stays there.
 constexpr int table_warps = 32;
-constexpr int table_rounds = 4;
+constexpr int table_rounds = 2;
 constexpr int plain_warps = 16;
 constexpr int plain_rounds = 8;
 
 /// Sets the registers that a thread may have. Narrow values need more warps to keep the memory busy.
-template <class T, int Warps>
-constexpr int least_blocks = blocks_that_fit(sizeof(T) > 8 ? 1 : (sizeof(T) == 8 ? 2 : 3), Warps* warp_size);
+template <class T, class Tiles>
+constexpr int wanted_blocks = sizeof(T) > 8 ? 1
+                                            : (sizeof(T) == 8 || std::is_same_v<Tiles, CooTiles<T>> ? 2 : 3);
 
 template <class T>
 struct Carries {
@@ -70,7 +71,8 @@ __device__ void multiply_runs(const Tiles& tiles, int rounds, const X& x, TileSu
 }
 
 template <int Warps, class T, class Tiles>
-__global__ void __launch_bounds__(Warps* warp_size, least_blocks<T, Warps>)
+__global__ void __launch_bounds__(Warps* warp_size,
+                                  blocks_that_fit(wanted_blocks<T, Tiles>, Warps* warp_size))
     multiply_tiles(const GK_GRID_CONSTANT Tiles tiles, int rounds, Span<const std::int32_t> popular,
                    Span<T> carries, const GK_GRID_CONSTANT Product<T> product) {
   extern __shared__ double2 shared_memory[];
@@ -149,7 +151,7 @@ class TiledProduct final : public GpuProduct<T> {
     const detail::DeviceScope scope(device);
     // Shared memory comes out of the L1 cache, which needs the rest for the loads in flight.
     const int most_shared = gpu_attribute(device, cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    const int slots = (most_shared * 7 / 10 - table_warps * sums_bytes) / slot_bytes;
+    const int slots = (most_shared * 57 / 100 - table_warps * sums_bytes) / slot_bytes;
     const int processors = gpu_attribute(device, cudaDevAttrMultiProcessorCount);
     popular_ = find_popular_columns(device, view.column_indices, view.columns, slots, processors);
     const bool plain = popular_.empty();

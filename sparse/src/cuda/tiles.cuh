@@ -99,16 +99,17 @@ struct CooTiles {
     const std::int32_t* rows = coo.row_indices.data() + first;
     std::int32_t ending_row[lane_entries];
     GK_UNROLL
-    for (int i = 0; i < lane_entries; ++i) {
-      const int k = i * warp_size + lane_id();
-      const std::int32_t row = stream_in(rows + detail::smaller(k, left - 1));
-      const std::int32_t next_row = stream_in(rows + detail::smaller(k + 1, left - 1));
-      ending_row[i] = row != next_row || k == left - 1 ? row : no_row;
-    }
-    sums.load(coo.column_indices.data() + first, coo.values.data() + first, left, x);
+    for (int i = 0; i < lane_entries; ++i)
+      ending_row[i] = stream_in(rows + detail::smaller(i * warp_size + lane_id(), left - 1));
+    const std::int32_t row_after = left > tile_size ? rows[tile_size] : no_row;
+    sums.load_with_few_registers(coo.column_indices.data() + first, coo.values.data() + first, left, x);
     GK_UNROLL
     for (int i = 0; i < lane_entries; ++i) {
-      if (ending_row[i] != no_row) sums.mark_row_end(i * warp_size + lane_id());
+      const int k = i * warp_size + lane_id();
+      const std::int32_t first_of_next = i + 1 < lane_entries ? ending_row[i + 1] : row_after;
+      const std::int32_t next = from_lane(lane_id() == 0 ? first_of_next : ending_row[i], lane_id() + 1);
+      if (k < left - 1 ? next == ending_row[i] : k >= left) ending_row[i] = no_row;
+      if (ending_row[i] != no_row) sums.mark_row_end(k);
     }
     sums.sum_rows(carry);
     T kept[lane_entries];
