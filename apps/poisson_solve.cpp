@@ -78,6 +78,10 @@ std::string advice(const PoissonMethod& method, const solvers::Report& report) {
   if (report.status == solvers::Status::not_finite) {
     return "a number overflowed; scale the arrays and the spacing nearer to 1" + or_double;
   }
+  if (!method.multigrid) {
+    return fmt::format("the shift is so near an eigenvalue that the residual is {:.1e}; change it{}",
+                       report.residual, or_double);
+  }
   // The operator is definite, so any other failure is rounding's.
   return fmt::format("rounding keeps the residual at {:.1e}, above {:g}; try --tolerance {:.0e}{}",
                      report.residual, method.tolerance, 3 * report.residual, or_double);

@@ -21,7 +21,7 @@ std::string advice(const solvers::MinimizeReport& report, double tolerance, bool
       return fmt::format("f stopped falling at {}; raise --tolerance, {}", slope,
                          in_double ? "or scale the problem" : "or use --precision double");
     case Status::line_search_failed:
-      return fmt::format("f does not fall as its gradient promises, at {}; try --check-gradient", slope);
+      return "f does not change as its gradient promises; try --check-gradient";
     case Status::not_finite:
       return "f or its gradient is not a finite number; try another --start, or --bounds";
     case Status::iteration_limit:

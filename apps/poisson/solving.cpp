@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "gridkeel/core/buffer.hpp"
+#include "verify/poisson.hpp"
 
 namespace gridkeel::apps {
 namespace {
@@ -52,6 +53,10 @@ PoissonSolution solve_as(const Device& device, const PoissonInput& input, const 
     report.balance = solvers::PoissonPlan<T>(device, input.problem).solve(f, u, values);
     report.residual = solvers::poisson_residual<T>(device, input.problem, f, u, values);
     report.status = std::isfinite(report.residual) ? solvers::Status::converged : solvers::Status::not_finite;
+    // Only a negative shift, near an eigenvalue, can spoil u itself and not just its residual.
+    if (input.problem.shift < 0 && report.converged() && report.residual > loosest_rounding_threshold) {
+      report.status = solvers::Status::stagnated;
+    }
   }
   return {download_doubles(u), report};
 }

@@ -279,3 +279,13 @@ TEST_CASE("poisson_solve refuses a bad array, with the place and the value") {
       {{"line.csv", "-o", "u.png"}, "must be .svg"}};
   for (const auto& [arguments, cause] : cases) here.check_refused(on_cpu(arguments), {cause});
 }
+
+TEST_CASE("poisson_solve does not call a solve beside an eigenvalue a success") {
+  const Workspace here;
+  io::write_array(here / "line.npy", {{50}, Values(50, 1)});
+  const Outcome outcome =
+      here.run(on_cpu({"line.npy", "--shift", "-0.00394654", "--precision", "float", "--json"}));
+  CHECK(outcome.status == 1);
+  CHECK(outcome.json()["status"] == "stagnated");
+  CHECK_THAT(outcome.err, ContainsSubstring("near an eigenvalue"));
+}

@@ -52,6 +52,14 @@ TEST_CASE("many terms of many unknowns give each unknown its slope") {
   CHECK(evaluate(device, objective, std::vector<double>(n, 2)) == expected);
 }
 
+TEST_CASE("a sum of no terms is refused, and a slope that the chain rule cannot tell is NaN") {
+  const auto device = GENERATE(fast_devices());
+  CHECK_THROWS_WITH(compile<double>(device, line_fit, 2), ContainsSubstring("it was given no data"));
+  const auto objective =
+      compile<double>(device, "template <class T> T cost(Point<T> x, Data) { return cos(sqrt(x[0])); }", 1);
+  CHECK(std::isnan(evaluate(device, objective, std::vector<double>{0}).gradient[0]));
+}
+
 TEST_CASE("a sum has the same bits on every run, and on any number of threads") {
   const auto device = GENERATE(fast_devices());
   const auto objective = compile<double>(device, line_fit, 2, line_data(100'003));

@@ -188,6 +188,19 @@ TEST_CASE("a wrong gradient is a failed line search") {
   CHECK(report.value <= 14);
 }
 
+TEST_CASE("a gradient that wrongly holds a variable still is no success") {
+  const auto device = GENERATE(all_devices());
+  const double factor = GENERATE(0.0, -1.0);
+  const double first = GENERATE(0.0, 3.0);
+  CAPTURE(device, factor, first);
+  const auto wrong = [&](const Reals& x, Reals& g) {
+    g = {2 * (x[0] - 3), factor * 2 * (x[1] - 2)};
+    return (x[0] - 3) * (x[0] - 3) + (x[1] - 2) * (x[1] - 2);
+  };
+  CHECK(lbfgs_b(device, on_host(wrong), upload(device, Reals{first, 0}), solvers::Bounds<double>{0.0, 5.0})
+            .status == Status::line_search_failed);
+}
+
 TEST_CASE("a right gradient converges where f is far from quadratic") {
   const auto device = GENERATE(fast_devices());
   const double power = GENERATE(1.0, 1.5, 4.0, 10.0);

@@ -33,16 +33,23 @@ double audit_error(const Device& device, const HostFunction& function, const Rea
                    const Reals& upper, int history, Index iterations) {
   reference::LbfgsAudit audit(history, lower, upper);
   Index trespasses = 0;
-  const auto report =
-      lbfgs_b(device, on_host<T>(fenced(audited(function, audit), lower, upper, trespasses)),
-              upload(device, as<T>(start)), {upload(device, as<T>(lower)), upload(device, as<T>(upper))},
-              {.history = history,
-               .gradient_tolerance = 1e-3,
-               .max_iterations = iterations,
-               .on_iteration = telling(audit)});
+  // Taken after each step, since the evaluations that close a run are no steps.
+  double error = 0;
+  const auto note_error = [&](const solvers::MinimizeProgress&) {
+    audit.accepted();
+    error = audit.error();
+    return true;
+  };
+  const auto report = lbfgs_b(device, on_host<T>(fenced(audited(function, audit), lower, upper, trespasses)),
+                              upload(device, as<T>(start)),
+                              {upload(device, as<T>(lower)).span(), upload(device, as<T>(upper)).span()},
+                              {.history = history,
+                               .gradient_tolerance = 1e-3,
+                               .max_iterations = iterations,
+                               .on_iteration = note_error});
   CHECK((report.converged() || report.iterations == iterations));
   CHECK(trespasses == 0);
-  return audit.error();
+  return error;
 }
 
 /// |A x - b|^2 / 2 with nearly parallel columns, so that the history matters much on the path.
@@ -117,7 +124,7 @@ TEST_CASE("L-BFGS-B survives a steep variable that meets its bound") {
   Reals lower(8, -inf);
   lower.back() = 1;
   auto x = upload(device, Reals(8, 3));
-  CHECK(lbfgs_b(device, on_host(cliff), x, {.lower = upload(device, lower)}).converged());
+  CHECK(lbfgs_b(device, on_host(cliff), x, {.lower = upload(device, lower).span()}).converged());
   CHECK(download(x).back() == 1);
 }
 
@@ -129,9 +136,9 @@ TEMPLATE_TEST_CASE("L-BFGS-B ends at a point that meets the optimality condition
   const HostFunction function = springs(n, 13);
   Index trespasses = 0;
   auto x = upload(device, as<TestType>(uniform_reals(n, -4, 4, 15)));
-  const auto report =
-      lbfgs_b(device, on_host<TestType>(fenced(function, box.lower, box.upper, trespasses)), x,
-              {upload(device, as<TestType>(box.lower)), upload(device, as<TestType>(box.upper))});
+  const auto report = lbfgs_b(
+      device, on_host<TestType>(fenced(function, box.lower, box.upper, trespasses)), x,
+      {upload(device, as<TestType>(box.lower)).span(), upload(device, as<TestType>(box.upper)).span()});
   CHECK(report.converged());
   CHECK(trespasses == 0);
   const Reals end = as<double>(download(x));
@@ -153,7 +160,7 @@ TEST_CASE("a start in a corner that the gradient presses on is the answer") {
   const auto report = lbfgs_b(device, on_host(minus_a), x, {-1, 1});
   CHECK(report.converged());
   CHECK(report.iterations == 0);
-  CHECK(report.evaluations == 1);
+  CHECK(report.evaluations == 2);  // The start, and the probe of its gradient.
   CHECK(report.value == -1);
   CHECK(download(x) == Reals{1, 0});
 }
@@ -190,7 +197,8 @@ TEST_CASE("equal bounds fix a variable") {
   const auto device = GENERATE(all_devices());
   auto rosenbrock = solvers::test_function<double>(device, "rosenbrock", 4);
   CHECK(lbfgs_b(device, rosenbrock.objective, rosenbrock.start,
-                {upload(device, Reals{3, -inf, -inf, -inf}), upload(device, Reals{3, inf, inf, inf})})
+                {upload(device, Reals{3, -inf, -inf, -inf}).span(),
+                 upload(device, Reals{3, inf, inf, inf}).span()})
             .converged());
   const Reals end = download(rosenbrock.start);
   CHECK(end[0] == 3);
@@ -204,10 +212,10 @@ TEST_CASE("bounds that hold no point are refused") {
     CHECK_THROWS_WITH((void)lbfgs_b(device, on_host(sum_of_squares), x, bounds), ContainsSubstring(message));
   };
   refuses({2.5, 1.5}, "lower bound 2.5 and the upper bound 1.5");
-  refuses({upload(device, Reals{0, 4.5, 9}), 3}, "variable 1 has the lower bound 4.5");
-  refuses({.upper = upload(device, Reals{0, 1, not_a_number})}, "variable 2");
+  refuses({upload(device, Reals{0, 4.5, 9}).span(), 3}, "variable 1 has the lower bound 4.5");
+  refuses({.upper = upload(device, Reals{0, 1, not_a_number}).span()}, "variable 2");
   refuses({.lower = inf}, "lower bound inf");
-  refuses({.lower = upload(device, Reals{0, 1})}, "the lower bounds");
+  refuses({.lower = upload(device, Reals{0, 1}).span()}, "the lower bounds");
   refuses({.upper = x}, "the upper bounds and x");
   CHECK(download(x) == Reals{7, 7, 7});
 }

@@ -1,5 +1,7 @@
 #include "gridkeel/solvers/multigrid.hpp"
 
+#include <sstream>
+
 #include "gridkeel/core/vector_ops.hpp"
 #include "gridkeel/reference/compare.hpp"
 #include "poisson_cases.hpp"
@@ -119,6 +121,15 @@ TEST_CASE("multigrid takes a coefficient that jumps by 1e4", "[large]") {
   }
 }
 
+TEST_CASE("multigrid takes a checkerboard of contrast 1e4", "[large]") {
+  const Device device = GENERATE(fast_devices());
+  const Index n = GENERATE(64, 250);
+  PoissonCase host = random_case({{n, n}}, false);
+  for (Index i = 0; i < n * n; ++i)
+    host.grid.coefficient.push_back((i % n * 7 / n + i / n * 7 / n) % 2 == 0 ? 1e4 : 1);
+  CHECK(iterations_for(device, host) <= 50);
+}
+
 TEST_CASE("multigrid gives the direct solver's answer and balance, and starts from u") {
   const Device device = GENERATE(all_devices());
   const PoissonCase host =
@@ -147,6 +158,7 @@ TEST_CASE("a constant f between insulating walls is all imbalance") {
   const auto report = Multigrid<double>(device, host.problem).solve(arrays.f, arrays.u);
   CHECK(report.converged());
   CHECK(report.balance.mean == Approx(0.1));
+  CHECK_THAT((std::ostringstream() << report).str(), ContainsSubstring("a mean of 0.1 was taken out"));
   CHECK(norm(device, arrays.u) == 0);
   CHECK(solvers::poisson_residual<double>(device, host.problem, arrays.f, arrays.u) <= 1e-15);
 }

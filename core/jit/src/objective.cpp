@@ -91,9 +91,9 @@ class CompiledObjective {
         call_{.data = data_.data(), .outcome = outcome_.data()} {
     module_->launch(device, Kernel::describe, 1, call_);
     const Outcome file = await_outcome(device);
-    if (file.terms < 0 || file.terms > max_count) {
-      throw InvalidArgument(
-          fmt::format("{}: term_count gives {}, which is no number of terms", name_, file.terms));
+    if (file.terms < 1 || file.terms > max_count) {
+      throw InvalidArgument(fmt::format("{}: term_count gives {}, which is no number of terms{}", name_,
+                                        file.terms, data.values.empty() ? "; it was given no data" : ""));
     }
     call_.terms = split(device, file.terms);
     if (file.has_gradient != 0) {

@@ -25,7 +25,7 @@ class RealPlan {
   RealPlan& operator=(const RealPlan&) = delete;
 
   /// Returns the bytes of scratch that it needs.
-  Index make(const Box& box, cufftType type) const {
+  Index make(const PoissonBox& box, cufftType type) const {
     std::vector<long long> sizes;
     for (int axis = 2; axis >= 0; --axis) {
       if (box.axes[axis].size > 1) sizes.push_back(box.axes[axis].size);
@@ -69,7 +69,8 @@ struct DivideMode {
 }  // namespace
 
 template <class T>
-PeriodicSolver<T> make_periodic_solver(const Device& device, const Box& box, const Spectrum<T>& spectrum) {
+PeriodicSolver<T> make_periodic_solver(const Device& device, const PoissonBox& box,
+                                       const Spectrum<T>& spectrum) {
   constexpr bool single = std::is_same_v<T, float>;
   constexpr Index narrowest = 16;  // Below this a spectrum is notably larger than the grid.
   const Index width = box.axes[0].size;
@@ -109,7 +110,8 @@ PeriodicSolver<T> make_periodic_solver(const Device& device, const Box& box, con
   };
 }
 
-template PeriodicSolver<float> make_periodic_solver(const Device&, const Box&, const Spectrum<float>&);
-template PeriodicSolver<double> make_periodic_solver(const Device&, const Box&, const Spectrum<double>&);
+template PeriodicSolver<float> make_periodic_solver(const Device&, const PoissonBox&, const Spectrum<float>&);
+template PeriodicSolver<double> make_periodic_solver(const Device&, const PoissonBox&,
+                                                     const Spectrum<double>&);
 
 }  // namespace gridkeel::solvers

@@ -74,7 +74,7 @@ struct FineConductance {
 
 template <class T>
 struct FineMass {
-  Box box;
+  PoissonBox box;
   LevelView<T> level;
 
   GK_HD void operator()(Index x, Index y, Index z) const {
@@ -119,7 +119,7 @@ struct Coarsen {
 
 // A smoother damps only along the finest axes, so the others wait until those have caught up.
 template <class T>
-Hierarchy<T>::Hierarchy(Device device, const Box& box) : device_(std::move(device)) {
+Hierarchy<T>::Hierarchy(Device device, const PoissonBox& box) : device_(std::move(device)) {
   constexpr double about_as_fine = 1.42;
   std::array lines{Line(box.axes[0]), Line(box.axes[1]), Line(box.axes[2])};
   while (true) {

@@ -28,7 +28,7 @@ struct LevelView {
 template <class T>
 class Hierarchy {
  public:
-  Hierarchy(Device device, const Box& box);
+  Hierarchy(Device device, const PoissonBox& box);
   void set_coefficient(const Stencil<T>& stencil);
 
   const std::vector<LevelView<T>>& levels() const { return levels_; }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <optional>
+#include <ostream>
 
 #include "cg_recurrence.hpp"
 #include "multigrid/cycle.hpp"
@@ -12,7 +13,7 @@ namespace gridkeel::solvers {
 namespace {
 
 template <class T>
-Box checked_box(const PoissonProblem& problem) {
+PoissonBox checked_box(const PoissonProblem& problem) {
   if (problem.shift < 0) {
     throw InvalidArgument(fmt::format(
         "multigrid needs a shift of 0 or more, not {}; the direct solver takes any", problem.shift));
@@ -21,6 +22,13 @@ Box checked_box(const PoissonProblem& problem) {
 }
 
 }  // namespace
+
+std::ostream& operator<<(std::ostream& stream, const MultigridReport& report) {
+  stream << static_cast<const Report&>(report);
+  return report.balance.balanced
+             ? stream
+             : stream << ", once a mean of " << report.balance.mean << " was taken out of f";
+}
 
 template <class T>
 class Multigrid<T>::State {
@@ -69,7 +77,7 @@ class Multigrid<T>::State {
   }
 
   const Device device;
-  const Box box;
+  const PoissonBox box;
   const FunctionOperator<T> matrix, cycle;
 
  private:

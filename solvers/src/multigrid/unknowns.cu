@@ -20,7 +20,7 @@ struct PackRightSide {
 
 template <class T>
 struct Pack {
-  Box box;
+  PoissonBox box;
   Span<const T> grid;
   Span<T> unknowns;
   GK_HD void operator()(Index number) const { unknowns[number] = grid[box.unknown(number).offset]; }
@@ -28,7 +28,7 @@ struct Pack {
 
 template <class T>
 struct Unpack {
-  Box box;
+  PoissonBox box;
   Span<const T> unknowns;
   Span<T> grid;
   GK_HD void operator()(Index number) const { grid[box.unknown(number).offset] = unknowns[number]; }
@@ -36,7 +36,7 @@ struct Unpack {
 
 template <class T>
 struct Weigh {
-  Box box;
+  PoissonBox box;
   Span<const T> u;
   GK_HD double operator()(Index number) const { return box.volume(box.unknown(number)) * u[number]; }
 };
@@ -62,26 +62,26 @@ void pack_right_side(const Device& device, const RightSide<T>& right_side, const
 }
 
 template <class T>
-void pack(const Device& device, const Box& box, Span<const T> grid, Span<T> unknowns) {
+void pack(const Device& device, const PoissonBox& box, Span<const T> grid, Span<T> unknowns) {
   for_each(device, unknowns.size(), Pack<T>{box, grid, unknowns});
 }
 
 template <class T>
-void unpack(const Device& device, const Box& box, Span<const T> unknowns, Span<T> grid) {
+void unpack(const Device& device, const PoissonBox& box, Span<const T> unknowns, Span<T> grid) {
   for_each(device, unknowns.size(), Unpack<T>{box, unknowns, grid});
 }
 
 template <class T>
-void remove_mean(const Device& device, const Box& box, Span<T> u) {
+void remove_mean(const Device& device, const PoissonBox& box, Span<T> u) {
   const double total = transform_reduce(device, u.size(), 0.0, Plus{}, Weigh<T>{box, u});
   for_each(device, u.size(), Subtract<T>{total / box.volume(), u});
 }
 
 #define GK_INSTANTIATE(T)                                                                    \
   template void pack_right_side(const Device&, const RightSide<T>&, const Survey&, Span<T>); \
-  template void pack(const Device&, const Box&, Span<const T>, Span<T>);                     \
-  template void unpack(const Device&, const Box&, Span<const T>, Span<T>);                   \
-  template void remove_mean(const Device&, const Box&, Span<T>)
+  template void pack(const Device&, const PoissonBox&, Span<const T>, Span<T>);              \
+  template void unpack(const Device&, const PoissonBox&, Span<const T>, Span<T>);            \
+  template void remove_mean(const Device&, const PoissonBox&, Span<T>)
 GK_INSTANTIATE(float);
 GK_INSTANTIATE(double);
 

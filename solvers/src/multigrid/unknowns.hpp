@@ -12,12 +12,12 @@ template <class T>
 void pack_right_side(const Device& device, const RightSide<T>& right_side, const Survey& seen, Span<T> b);
 
 template <class T>
-void pack(const Device& device, const Box& box, Span<const T> grid, Span<T> unknowns);
+void pack(const Device& device, const PoissonBox& box, Span<const T> grid, Span<T> unknowns);
 template <class T>
-void unpack(const Device& device, const Box& box, Span<const T> unknowns, Span<T> grid);
+void unpack(const Device& device, const PoissonBox& box, Span<const T> unknowns, Span<T> grid);
 
 /// For a box without Dirichlet nodes.
 template <class T>
-void remove_mean(const Device& device, const Box& box, Span<T> u);
+void remove_mean(const Device& device, const PoissonBox& box, Span<T> u);
 
 }  // namespace gridkeel::solvers

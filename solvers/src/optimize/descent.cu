@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gridkeel/core/random.hpp"
 #include "optimize/descent.hpp"
 #include "optimize/refusals.hpp"
 #include "optimize/totals.cuh"
@@ -44,6 +45,21 @@ struct ShortenMove {
   }
 };
 
+/// A small random move, which turns back from a bound.
+template <class T>
+struct MoveAtRandom {
+  Box<T> box;
+  Span<const T> x;
+  Span<T> trial_x;
+  T reach;
+
+  GK_HD void operator()(Index i) const {
+    const T share = uniform_float(philox(0, i).word[0]) - T(0.5);
+    const T move = (share + (share < 0 ? T(-0.5) : T(0.5))) * reach * detail::larger<T>(std::fabs(x[i]), 1);
+    trial_x[i] = box.clamp(i, box.clamp(i, x[i] + move) == x[i] + move ? x[i] + move : x[i] - move);
+  }
+};
+
 StoppingRules checked(StoppingRules rules, std::string_view caller) {
   require_at_least(caller, "gradient_tolerance", rules.gradient_tolerance, 0);
   require_at_least(caller, "value_tolerance", rules.value_tolerance, 0);
@@ -55,10 +71,11 @@ StoppingRules checked(StoppingRules rules, std::string_view caller) {
 }  // namespace
 
 template <class T>
-Descent<T>::Descent(Totals& totals, const Objective<T>& objective, Span<T> x, StoppingRules rules,
-                    std::string_view caller)
+Descent<T>::Descent(Totals& totals, const Objective<T>& objective, Span<T> x, std::optional<Box<T>> box,
+                    StoppingRules rules, std::string_view caller)
     : totals_(totals),
       objective_(objective),
+      box_(box),
       rules_(checked(std::move(rules), caller)),
       result_(x),
       spare_x_(totals.device(), x.size()),
@@ -136,6 +153,16 @@ bool Descent<T>::gradient_contradicts_values(double previous_value) {
   return excess > share * mismatch / leeway && excess < share * mismatch * leeway;
 }
 
+// The last step says nothing of the variables that a wrong gradient kept from moving.
+template <class T>
+bool Descent<T>::fails_random_probe() {
+  if (!box_ || evaluations_left() < 2) return false;
+  for_each(totals_.device(), x_.size(),
+           MoveAtRandom<T>{*box_, x_, trial_x_, std::cbrt(std::numeric_limits<T>::epsilon())});
+  const double value = evaluate_trial();
+  return std::isfinite(value) && gradient_contradicts_values(value);
+}
+
 template <class T>
 MinimizeStatus Descent<T>::iterate_to_end(const std::function<std::optional<MinimizeStatus>()>& iterate) {
   double least_value = report_.value;
@@ -166,9 +193,8 @@ MinimizeStatus Descent<T>::iterate_to_end(const std::function<std::optional<Mini
           {report_.iterations, report_.evaluations, report_.value, report_.gradient_norm});
     }
   }
-  if (report_.iterations > 0 && gradient_contradicts_values(before))
-    return MinimizeStatus::line_search_failed;
-  return MinimizeStatus::converged;
+  const bool wrong = (report_.iterations > 0 && gradient_contradicts_values(before)) || fails_random_probe();
+  return wrong ? MinimizeStatus::line_search_failed : MinimizeStatus::converged;
 }
 
 template <class T>

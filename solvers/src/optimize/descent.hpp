@@ -48,9 +48,9 @@ struct Slopes {
 template <class T>
 class Descent {
  public:
-  /// Throws InvalidArgument for rules that make no sense.
-  Descent(Totals& totals, const Objective<T>& objective, Span<T> x, StoppingRules rules,
-          std::string_view caller);
+  /// Throws InvalidArgument for rules that make no sense. `box` is where f may be evaluated, if that is one.
+  Descent(Totals& totals, const Objective<T>& objective, Span<T> x, std::optional<Box<T>> box,
+          StoppingRules rules, std::string_view caller);
 
   Span<const T> x() const { return x_; }
   Span<const T> gradient() const { return gradient_; }
@@ -81,10 +81,12 @@ class Descent {
   /// A generous bound on the error in f at x.
   double rounding_error();
   bool gradient_contradicts_values(double previous_value);
+  bool fails_random_probe();
   void hand_back();
 
   Totals& totals_;
   const Objective<T>& objective_;
+  std::optional<Box<T>> box_;
   StoppingRules rules_;
   Span<T> result_;
   Buffer<T> spare_x_, first_gradient_, second_gradient_;

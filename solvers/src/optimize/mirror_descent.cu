@@ -200,7 +200,7 @@ solvers::MinimizeReport MirrorDescent<T>::euclidean(const Device& device, const 
   check_step(options.step);
   Totals totals(device);
   const Box<T> box = BoxOps<T>::checked(totals, bounds, x, caller);
-  Descent<T> descent(totals, objective, x, stopping_rules<T>(options), caller);
+  Descent<T> descent(totals, objective, x, box, stopping_rules<T>(options), caller);
   BoxOps<T>::project(device, box, x, x);
   return Mirror<T, Euclidean<T>>(totals, {box}, descent).run(options.step);
 }
@@ -215,7 +215,7 @@ solvers::MinimizeReport MirrorDescent<T>::entropic(const Device& device, const O
   Totals totals(device);
   const Index i = totals.reduce(x.size(), x.size(), Minimum{}, FindNotPositive<T>{x});
   if (i < x.size()) refuse_start(caller, i, download(device, x.subspan(i, 1)).front(), "positive and finite");
-  Descent<T> descent(totals, objective, x, stopping_rules<T>(options), caller);
+  Descent<T> descent(totals, objective, x, std::nullopt, stopping_rules<T>(options), caller);
   const Entropic<T> geometry;
   geometry.move(totals, x, descent.gradient(), 0, 0, x);
   return Mirror<T, Entropic<T>>(totals, geometry, descent).run(options.step);

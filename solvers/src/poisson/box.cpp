@@ -46,16 +46,16 @@ BoxAxis make_axis(const PoissonProblem& problem, int axis, double reach) {
 }  // namespace
 
 template <class T>
-Box make_box(const PoissonProblem& problem) {
+PoissonBox make_box(const PoissonProblem& problem) {
   const double reach = std::pow(std::numeric_limits<T>::max(), 0.65);
   if (problem.shape.rank() == 0) throw InvalidArgument("the Poisson problem has no shape");
   if (!(std::abs(problem.shift) <= reach)) {
     throw InvalidArgument(
         fmt::format("the shift {} is not a number that this precision can take", problem.shift));
   }
-  Box box{.rank = problem.shape.rank(),
-          .shift = problem.shift,
-          .needs_balance = static_cast<T>(problem.shift) == 0};
+  PoissonBox box{.rank = problem.shape.rank(),
+                 .shift = problem.shift,
+                 .needs_balance = static_cast<T>(problem.shift) == 0};
   Index stride = 1;
   for (int axis = 0; axis < 3; ++axis) {
     BoxAxis& made = box.axes[axis];
@@ -67,10 +67,10 @@ Box make_box(const PoissonProblem& problem) {
   return box;
 }
 
-template Box make_box<float>(const PoissonProblem&);
-template Box make_box<double>(const PoissonProblem&);
+template PoissonBox make_box<float>(const PoissonProblem&);
+template PoissonBox make_box<double>(const PoissonProblem&);
 
-double Box::volume() const {
+double PoissonBox::volume() const {
   double product = 1;
   for (const BoxAxis& axis : axes)
     product *= static_cast<double>(axis.ends_on_walls ? axis.size - 1 : axis.size);
@@ -79,7 +79,7 @@ double Box::volume() const {
 
 std::string text_of(double value) { return fmt::format("{:g}", value); }
 
-std::string describe_point(const Box& box, Index offset) {
+std::string describe_point(const PoissonBox& box, Index offset) {
   std::string names;
   std::string places;
   for (int axis = 0; axis < box.rank; ++axis) {

@@ -27,7 +27,7 @@ struct Point {
 };
 
 /// A checked PoissonProblem, for kernels. An axis beyond the rank is periodic and has one point.
-struct Box {
+struct PoissonBox {
   BoxAxis axes[3];
   int rank;
   double shift;
@@ -61,11 +61,11 @@ struct Box {
 
 /// Throws InvalidArgument for a problem that makes no sense, or that T's range cannot hold.
 template <class T>
-Box make_box(const PoissonProblem& problem);
+PoissonBox make_box(const PoissonProblem& problem);
 
 /// For messages from files that nvcc compiles, which do without fmt.
 std::string text_of(double value);
 /// "(x, y) = (3, 4)".
-std::string describe_point(const Box& box, Index offset);
+std::string describe_point(const PoissonBox& box, Index offset);
 
 }  // namespace gridkeel::solvers

@@ -59,7 +59,7 @@ struct NotFinite {
 
 template <class T>
 struct NotFiniteAtUnknown {
-  Box box;
+  PoissonBox box;
   Span<const T> f;
   GK_HD bool operator()(Index number) const { return !is_finite(f[box.unknown(number).offset]); }
 };
@@ -78,7 +78,7 @@ struct SetWallNode {
   Span<T> u;
 
   GK_HD void operator()(Index x, Index y, Index z) const {
-    const Box& box = right_side.stencil.box;
+    const PoissonBox& box = right_side.stencil.box;
     const Index layer = high ? box.axes[axis].size - 1 : 0;
     const Point p = box.point(axis == 0 ? layer : x, axis == 1 ? layer : y, axis == 2 ? layer : z);
     u[p.offset] = static_cast<T>(right_side.wall_value(p, axis, high));
@@ -98,7 +98,7 @@ void check_face_values(const Device& device, const RightSide<T>& right_side) {
 
 template <class T>
 [[noreturn]] void refuse_right_side(const Device& device, const RightSide<T>& right_side) {
-  const Box& box = right_side.stencil.box;
+  const PoissonBox& box = right_side.stencil.box;
   check_face_values(device, right_side);
   const auto bad = detail::find_first(device, box.unknowns(), NotFiniteAtUnknown<T>{box, right_side.f});
   if (!bad) throw InvalidArgument("f and the boundary values are too large to be summed; choose other units");
@@ -112,7 +112,7 @@ template <class T>
 template <class T>
 RightSide<T> make_right_side(const Device& device, const Stencil<T>& stencil, Span<const T> f,
                              const BoundaryValues<T>& values) {
-  const Box& box = stencil.box;
+  const PoissonBox& box = stencil.box;
   detail::check_span(device, f, box.points(), "f");
   RightSide<T> right_side{stencil, f};
   for (int side = 0; side < 6; ++side) {
@@ -148,7 +148,7 @@ void check_coefficient(const Device& device, const Stencil<T>& stencil) {
 
 template <class T>
 Survey survey(const Device& device, const RightSide<T>& right_side) {
-  const Box& box = right_side.stencil.box;
+  const PoissonBox& box = right_side.stencil.box;
   // A corner's value may enter no equation.
   if (box.unknowns() < box.points()) check_face_values(device, right_side);
   const Sums sums =
@@ -165,7 +165,7 @@ Survey survey(const Device& device, const RightSide<T>& right_side) {
 
 template <class T>
 void set_wall_nodes(const Device& device, const RightSide<T>& right_side, Span<T> u) {
-  const Box& box = right_side.stencil.box;
+  const PoissonBox& box = right_side.stencil.box;
   for (int side = 0; side < 6; ++side) {
     const int axis = side / 2;
     const bool high = side % 2 == 1;

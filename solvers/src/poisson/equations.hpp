@@ -17,7 +17,7 @@ struct Link {
 
 template <class T>
 struct Stencil {
-  Box box;
+  PoissonBox box;
   /// Empty for 1.
   Span<const T> coefficient;
 

@@ -84,7 +84,7 @@ class PoissonPlan<T>::State {
     stages_ = std::move(stages);
   }
 
-  Box box_;
+  PoissonBox box_;
   Spectrum<T> spectrum_;
   PeriodicSolver<T> periodic_;
   std::vector<Stage<T>> stages_;

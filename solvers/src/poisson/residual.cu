@@ -20,7 +20,7 @@ struct SquareResidual {
   double unit;
 
   GK_HD Squares operator()(Index number) const {
-    const Box& box = right_side.stencil.box;
+    const PoissonBox& box = right_side.stencil.box;
     const Point p = box.unknown(number);
     const double own = u[p.offset];
     double left = -box.shift * own;

@@ -35,7 +35,7 @@ struct Resonates {
 }  // namespace
 
 template <class T>
-Spectrum<T>::Spectrum(const Device& device, const Box& box) {
+Spectrum<T>::Spectrum(const Device& device, const PoissonBox& box) {
   constexpr Index longest_with_tables = Index{1} << 16;
   for (const BoxAxis& axis : box.axes) {
     LineTransform<T>& line = lines_.emplace_back(axis);

@@ -173,7 +173,8 @@ void run(const Device& device, const Chunk<T>& chunk, Index along_a, Index along
 // Large chunks are the fastest on a GPU. One chunk, and the FFTs' scratch for up to three stages, must not
 // come to more than two grids.
 template <class T>
-Index pairs_in_chunk(const Device& device, const Box& box, const StageLayout<T>& layout, const Fft<T>& fft) {
+Index pairs_in_chunk(const Device& device, const PoissonBox& box, const StageLayout<T>& layout,
+                     const Fft<T>& fft) {
   constexpr Index negligible_bytes = Index{1} << 18;
   const Index most_bytes = device.backend() == Backend::cuda ? Index{512} << 20 : Index{4} << 20;
   const Index grid_bytes = box.points() * Index{sizeof(T)};
@@ -188,7 +189,7 @@ Index pairs_in_chunk(const Device& device, const Box& box, const StageLayout<T>&
 }
 
 template <class T>
-StageLayout<T> lay_out(const Box& box, const Spectrum<T>& spectrum, int axis, bool with_y) {
+StageLayout<T> lay_out(const PoissonBox& box, const Spectrum<T>& spectrum, int axis, bool with_y) {
   const BoxAxis& inner = box.axes[with_y ? 2 : (axis == 0 ? 1 : 0)];
   const BoxAxis outer = with_y ? BoxAxis{} : box.axes[axis == 2 ? 1 : 2];
   const Items items{inner.unknowns * outer.unknowns, inner.unknowns, box.unknown(0).offset, inner.stride,
@@ -206,11 +207,13 @@ void for_each_chunk(const StageLayout<T>& layout, Span<Complex<T>> memory, const
 }  // namespace
 
 template <class T>
-Stage<T>::Stage(const Device& device, const Box& box, const Spectrum<T>& spectrum, int axis, bool with_y)
+Stage<T>::Stage(const Device& device, const PoissonBox& box, const Spectrum<T>& spectrum, int axis,
+                bool with_y)
     : device_(device),
       axis_(axis),
       layout_(lay_out(box, spectrum, axis, with_y)),
-      fft_(device, GridShape(layout_.a.length, layout_.b.length), {.interleaved = layout_.interleaved}) {
+      fft_(device, GridShape(layout_.a.length, layout_.b.length),
+           FftOptions{.interleaved = layout_.interleaved}) {
   layout_.pairs = pairs_in_chunk(device, box, layout_, fft_);
 }
 

@@ -13,7 +13,7 @@ template <class T>
 class Spectrum {
  public:
   /// Throws InvalidArgument if the shift cancels an eigenvalue.
-  Spectrum(const Device& device, const Box& box);
+  Spectrum(const Device& device, const PoissonBox& box);
   const LineTransform<T>& operator[](int axis) const { return lines_[axis]; }
 
  private:
@@ -57,7 +57,7 @@ struct StageLayout {
 template <class T>
 class Stage {
  public:
-  Stage(const Device& device, const Box& box, const Spectrum<T>& spectrum, int axis, bool with_y);
+  Stage(const Device& device, const PoissonBox& box, const Spectrum<T>& spectrum, int axis, bool with_y);
 
   Index work_size() const { return layout_.pairs * layout_.a.length * layout_.b.length; }
   /// Plans the FFTs now, so that a lack of memory shows at once.

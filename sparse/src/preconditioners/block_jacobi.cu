@@ -77,7 +77,7 @@ BlockJacobi<T>::BlockJacobi(const Matrix<T>& a, const BlockJacobiOptions& option
   a.state()->storage->add_diagonal_blocks(block_size_, inverses_);
   auto failed = zeros<std::uint8_t>(device, a.rows());
   for_each(device, detail::ceil_div(a.rows(), block_size_),
-           InvertBlock<T>{a.rows(), block_size_, inverses_, failed}, {.grain = 64});
+           InvertBlock<T>{a.rows(), block_size_, inverses_, failed}, LaunchOptions{.grain = 64});
   if (const auto row = find_first(device, a.rows(), Element<std::uint8_t>{failed})) {
     refuse_not_positive_definite("a block on its diagonal has a pivot that is not positive", *row);
   }

@@ -20,8 +20,13 @@ struct ChebyshevStep {
   Span<T> d, z;
 
   GK_HD void operator()(Index i) const {
-    const T step = first ? gain * inverse[i] * r[i] : keep * d[i] + gain * inverse[i] * (r[i] - az[i]);
-    const T sum = first ? step : z[i] + step;
+    const RealOf<T> factor = gain * inverse[i];
+    if (first) {
+      z[i] = d[i] = factor * r[i];
+      return;
+    }
+    const T step = keep * d[i] + factor * (r[i] - az[i]);
+    const T sum = z[i] + step;
     d[i] = step;
     z[i] = sum;
   }

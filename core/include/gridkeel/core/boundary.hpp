@@ -28,7 +28,7 @@ constexpr Boundaries on_every_face(Boundary kind) { return {{{kind, kind}, {kind
 template <class T>
 struct FaceValues {
   double constant = 0;
-  /// Shaped as the grid without the face's axis.
+  /// Shaped as the grid without the face's axis, and not owned.
   Span<const T> values;
 };
 

@@ -18,7 +18,9 @@ class Dual {
 
   /// f(a), from its value and f'(a).
   static Dual chain(Real value, Real by_a, const Dual& a) {
-    if (is_regular(by_a)) return make(value, [&](int k) { return by_a * a.slopes_[k]; });
+    // Of cos(sqrt(x)) at 0 the chain rule cannot tell the slope, so zero times infinity stays NaN there.
+    if (is_regular(by_a) || (by_a == 0 && a.value_ == 0))
+      return make(value, [&](int k) { return by_a * a.slopes_[k]; });
     return make(value, [&](int k) { return times(by_a, a.slopes_[k]); });
   }
   /// f(a, b), from its value and its two partial derivatives.

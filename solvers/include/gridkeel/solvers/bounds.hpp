@@ -14,6 +14,7 @@ class Bound {
   Bound(Span<const T> for_each) : for_each_(for_each), is_array_(true) {}
   Bound(Span<T> for_each) : Bound(Span<const T>(for_each)) {}
   Bound(const Buffer<T>& for_each) : Bound(for_each.span()) {}
+  Bound(const Buffer<T>&&) = delete;
 
   bool is_array() const { return is_array_; }
   T number() const { return for_all_; }

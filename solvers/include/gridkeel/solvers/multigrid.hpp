@@ -18,6 +18,9 @@ struct [[nodiscard]] MultigridReport : Report {
   Balance balance;
 };
 
+/// Also tells of an imbalance.
+std::ostream& operator<<(std::ostream& stream, const MultigridReport& report);
+
 /// Geometric multigrid for div(a grad u) - shift u = f, on grids of any size.
 template <class T>
 class Multigrid {

@@ -262,7 +262,7 @@ WalkEnd CauchySearch<T>::walk(const Path<T>& path, Span<const Column<T>> columns
   const Index length = std::max(shortest_chunk, detail::ceil_div(order.size(), most_chunks_));
   Chunks<T> chunks{path, columns, order, length, detail::ceil_div(order.size(), length), states_.data()};
   for_each(device, chunks.count * (columns.size() + 1), SumChunks<T>{chunks, one_state.data()},
-           {.grain = 256});
+           LaunchOptions{.grain = 256});
   double* spare = spare_states_.data();
   for (Index distance = 1; distance < chunks.count; distance *= 2) {
     for_each(device, chunks.count * state_size, AddEarlier{chunks.states, spare, chunks.count, distance});

@@ -94,7 +94,7 @@ std::vector<double> FreeSet<T>::update(const Path<T>& path, double time, Span<co
   const Index chunks = detail::ceil_div(changed.size(), length);
   for_each(device_, chunks * entries,
            SumOuterProducts<T>{columns, changed, is_free_.data(), length, partials_.data()},
-           {.grain = entries});
+           LaunchOptions{.grain = entries});
   for_each(device_, entries, AddChunks{partials_.data(), columns.size(), chunks, change_.data()});
   return download(device_, change_.span().first(entries));
 }

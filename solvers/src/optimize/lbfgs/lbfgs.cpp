@@ -115,7 +115,7 @@ solvers::MinimizeReport run_lbfgs(const Device& device, const Objective<T>& obje
   require_at_least(caller, "history", options.history, 1);
   Totals totals(device);
   const Box<T> box = BoxOps<T>::checked(totals, bounds, x, caller);
-  Descent<T> descent(totals, objective, x, stopping_rules<T>(options), caller);
+  Descent<T> descent(totals, objective, x, box, stopping_rules<T>(options), caller);
   Lbfgs<T> method(totals, box, descent,
                   static_cast<int>(std::clamp<Index>(options.max_iterations, 1, options.history)));
   if (box.confines()) BoxOps<T>::project(device, box, x, x);
