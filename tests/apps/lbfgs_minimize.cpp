@@ -133,14 +133,14 @@ TEST_CASE("lbfgs_minimize exits with 1 unless it converged, and still writes") {
   CHECK(status_with({"--objective", "nan.cpp", "--dimensions", "1"}) == "not_finite");
 }
 
-TEST_CASE("--verify and --check-gradient each catch a gradient that leads to the wrong place") {
+TEST_CASE("the solver, --verify and --check-gradient each catch a gradient that leads to the wrong place") {
   const Workspace here;
   here.write(
       "wrong.cpp",
       bowl +
           "template <class T> T gradient(Index j, Point<T> x, Data) { return j == 0 ? 2 * (x[0] - 3) : 0; }");
   const Words command = with(on_cpu, {"--objective", "wrong.cpp", "--dimensions", "2", "--json"});
-  CHECK(here.succeed(command).json()["status"] == "converged");
+  CHECK(here.run(command).json()["status"] == "line_search_failed");
 
   const Outcome verified = here.run(with(command, {"--verify"}));
   CHECK(verified.status == 1);
