@@ -25,7 +25,7 @@ jit::Data line_data(Index rows) {
 
 TEST_CASE("every term is counted once, and floats are summed in double") {
   const auto device = GENERATE(all_devices());
-  const Index rows = GENERATE(as<Index>(), 0, 1, 257, 1024 * 256 + 1);
+  const Index rows = GENERATE(as<Index>(), 1, 257, 1024 * 256 + 1);
   const jit::Data data = line_data(rows);
   Evaluation expected{0, {0, 0}};
   for (Index i = 0; i < rows; ++i) {

@@ -127,7 +127,7 @@ void Gridder<T>::interpolate(Span<const Complex<T>> grids, Span<Complex<T>> samp
                Interpolate<T, Capacity, Together>{grid_, window_, binned_.footprints, binned_.by_place, count,
                                                   grids.subspan(first * grid_.count(), count * grid_.count()),
                                                   samples.subspan(first * points, count * points)},
-               {.grain = 512});
+               LaunchOptions{.grain = 512});
     };
     if (window_.width <= widest / 2) return with_capacity.template operator()<widest / 2>();
     with_capacity.template operator()<widest>();
