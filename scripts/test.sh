@@ -28,6 +28,7 @@ cmake --build --preset "$preset"
 
 export GRIDKEEL_TEST_LOG=$PWD/$build/tests/devices-and-skips.log
 : > "$GRIDKEEL_TEST_LOG"
+[[ $preset != sanitize ]] || echo "skipped: the cases tagged [large]: the other presets run them" >> "$GRIDKEEL_TEST_LOG"
 status=0
 ctest --preset "$preset" --no-tests=error || status=$?
 

@@ -17,7 +17,12 @@ function(gridkeel_add_test name)
   # Optimising a test's own code costs more time than it saves.
   target_compile_options(test_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND test_${name})
+  # Sanitizers slow a test tenfold, so the large cases are left to the other presets.
+  if(GRIDKEEL_SANITIZE)
+    add_test(NAME ${name} COMMAND test_${name} "~[large]")
+  else()
+    add_test(NAME ${name} COMMAND test_${name})
+  endif()
 endfunction()
 
 foreach(part reference core jit solvers sparse signal io apps)
