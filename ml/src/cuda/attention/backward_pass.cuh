@@ -73,10 +73,10 @@ class BackwardPass {
   }
 
   /// Turns a warp's scores into weights, which are 0 where the mask hides a key.
-  template <class Summaries>
+  template <class T, class Summaries>
   __device__ void find_weights(Sums<Columns>& scores, const Summaries& summaries, int first_row,
                                StreamedTile tile) const {
-    weigh(scores, summaries, sizes_.scale);
+    weigh<T>(scores, summaries, sizes_.scale);
     if constexpr (keeps_keys) {
       hide_queries(scores, sizes_, first_row, tile.first_token);
     } else {

@@ -90,7 +90,7 @@ class BackwardBlock {
     enqueue_dots(weights, kept.first, streamed.first);
     enqueue_dots(slopes, kept.second, streamed.second);
     await_products<1>(weights);
-    pass_.find_weights(weights, summaries, pass_.share.first_row + warp * warp_rows, tile);
+    pass_.template find_weights<T>(weights, summaries, pass_.share.first_row + warp * warp_rows, tile);
     await_products<0>(slopes);
     pass_through_softmax(slopes, weights, summaries);
 

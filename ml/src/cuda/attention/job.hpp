@@ -26,7 +26,8 @@ struct Heads {
 };
 
 /// What the backward pass needs of two neighbouring queries. A weight is 2^(score * scale * log2 e + shift),
-/// and the loss's slope by a scaled score is weight * (dO . v - mean slope).
+/// in float e^(score * scale + shift), and the loss's slope by a scaled score is weight * (dO . v - mean
+/// slope).
 struct alignas(16) PairSummary {
   float shifts[2], mean_slopes[2];
 };

@@ -40,7 +40,7 @@ class OnlineSoftmax {
   /// For what the earlier terms made.
   float factors[2] = {};
 
-  __device__ explicit OnlineSoftmax(float scale) : to_exponent_(scale * detail::log2_e) {}
+  __device__ explicit OnlineSoftmax(float scale) : scale_(scale), to_exponent_(scale * detail::log2_e) {}
 
   /// Turns scores into terms.
   template <int Columns>
@@ -78,8 +78,11 @@ class OnlineSoftmax {
       factors[row] = sum == 0 ? 0 : 1 / sum;
       const int query = first_query + out.first_row() + 8 * row;
       if (log_sums && query < sizes.queries && out.first_column() == 0) {
+        // The greatest term is 1 but for its shift's rounding.
+        const float top = greatest_[row],
+                    top_term = detail::power_of_two(fmaf(top, to_exponent_, -exponent_of(top)));
         static_cast<float*>(log_sums.data)[log_sums.offset(share.batch, share.head, query)] =
-            (exponent_of(greatest_[row]) + log2f(sum)) / detail::log2_e;
+            sum == 0 ? -INFINITY : __fmul_rn(top, scale_) + logf(sum / top_term);
       }
     }
     out.scale_rows(factors);
@@ -88,7 +91,7 @@ class OnlineSoftmax {
  private:
   __device__ float exponent_of(float score) const { return __fmul_rn(score, to_exponent_); }
 
-  float to_exponent_;
+  float scale_, to_exponent_;
   float greatest_[2] = {-INFINITY, -INFINITY};
   /// Of this thread's columns.
   float sums_[2] = {};
@@ -131,12 +134,15 @@ class ColumnSummaries {
   const PairSummary* own_;
 };
 
-/// Turns scores into the softmax's weights.
-template <int Columns, class Summaries>
+/// Turns scores into the softmax's weights. Float spends two more instructions, so that a lone key weighs 1.
+template <class T, int Columns, class Summaries>
 __device__ void weigh(Sums<Columns>& scores, const Summaries& summaries, float scale) {
 #pragma unroll
-  for (int i = 0; i < scores.count; ++i)
-    scores[i] = detail::power_of_two(fmaf(scores[i], scale * detail::log2_e, summaries.shift(i)));
+  for (int i = 0; i < scores.count; ++i) {
+    scores[i] = detail::power_of_two(std::is_same_v<T, float>
+                                         ? (__fmul_rn(scores[i], scale) + summaries.shift(i)) * detail::log2_e
+                                         : fmaf(scores[i], scale * detail::log2_e, summaries.shift(i)));
+  }
 }
 
 /// Turns the slopes by the weights, dO . v, into those by the scaled scores.

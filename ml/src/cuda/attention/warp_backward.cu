@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(most_warps* warp_threads)
         in.summaries + (Pass::keeps_keys ? sizes.summary_index(batch, tile.head, tile.first_token)
                                          : sizes.summary_index(batch, own.head, own.first)));
     Sums<tokens> weights = dots_of<tokens>(kept + warp_row, stages[stage].first);
-    pass.find_weights(weights, summaries, own.first, tile);
+    pass.template find_weights<T>(weights, summaries, own.first, tile);
     if constexpr (Pass::keeps_keys)
       add_weighted(gradients.second, weights, stages[stage].second, Pass::first_column());
     Sums<tokens> slopes = dots_of<tokens>(kept + rows + warp_row, stages[stage].second);
