@@ -6,7 +6,7 @@
 // quad holds 2 m and 2 m + 1.
 
 #include "gridkeel/core/detail/tensor_cores.cuh"
-#include "gridkeel/core/short_floats.hpp"
+#include "tensor/wide.hpp"
 
 namespace gridkeel::ml {
 
@@ -50,22 +50,6 @@ struct Sums : SumLayout {
     for (int i = 0; i < count; ++i) values[i] *= factors[half(i)];
   }
 };
-
-/// Two values, rounded to Half or BFloat16, in one register.
-template <class T>
-__device__ unsigned pack_pair(float low, float high) {
-#if __CUDA_ARCH__ >= 800
-  unsigned pair = 0;
-  if constexpr (std::is_same_v<T, Half>) {
-    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  } else {
-    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-  }
-  return pair;
-#else
-  return T(low).bits | unsigned{T(high).bits} << 16;
-#endif
-}
 
 /// Sums in 16 bits. Every four registers are then the left operand of a product over 16 terms.
 template <class T, int Columns>

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "gridkeel/core/launch.cuh"
+#include "tensor/scratch.hpp"
+#include "tensor/wide.hpp"
 
 namespace gridkeel::ml {
 namespace {
@@ -20,10 +22,12 @@ struct Strided {
         column(tensor.stride(3)) {}
 };
 
-/// An item turns one pair of one token in several heads, which share the cost of its angle.
-template <class T>
-struct RotatePair {
-  static constexpr int item_heads = 8;
+/// An item turns `Pairs` neighbouring pairs of one token in several heads, which share the cost of the
+/// angles.
+template <class T, int Pairs>
+struct RotatePairs {
+  static constexpr int item_heads = 16, heads_at_once = 4;
+  using Columns = Wide<T, Pairs>;
   Rotation rotation;
   Strided<const T> x;
   Strided<T> out;
@@ -48,41 +52,73 @@ struct RotatePair {
     return static_cast<float>((turns - std::rint(turns)) * turn * rotation.direction);
   }
 
-  GK_HD void operator()(Index pair, Index token, Index group) const {
-    const Index batch = group / head_groups, first_head = group % head_groups * item_heads;
-    const bool in_halves = rotation.pairing == RopePairs::halves;
-    const Index first = in_halves ? pair : 2 * pair, second = first + (in_halves ? rotation.pairs : 1);
-    const T* from = x.data + batch * x.batch + first_head * x.head + token * x.token;
-    T* to = out.data + batch * out.batch + first_head * out.head + token * out.token;
-
-    // All loads come before the first store, which may be to the same memory.
-    float a[item_heads] = {}, b[item_heads] = {};
+  /// The pairs lie across the two runs of columns, or along them.
+  template <bool InHalves>
+  GK_HD static void turn(Columns& first, Columns& second, const float* cosine, const float* sine) {
+    float values[2 * Pairs];
     GK_UNROLL
-    for (int h = 0; h < item_heads; ++h) {
-      if (first_head + h >= heads) continue;
-      a[h] = from[h * x.head + first * x.column];
-      b[h] = from[h * x.head + second * x.column];
+    for (int i = 0; i < Pairs; ++i) values[i] = first[i], values[Pairs + i] = second[i];
+    GK_UNROLL
+    for (int i = 0; i < Pairs; ++i) {
+      const int left = InHalves ? i : 2 * i, right = left + (InHalves ? Pairs : 1);
+      const float a = values[left], b = values[right];
+      values[left] = a * cosine[i] - b * sine[i];
+      values[right] = a * sine[i] + b * cosine[i];
     }
-    const float radians = angle(batch, token, pair), cosine = std::cos(radians), sine = std::sin(radians);
+    first = Columns::round(values);
+    second = Columns::round(values + Pairs);
+  }
+
+  GK_HD void operator()(Index run, Index token, Index group) const {
+    const Index batch = group / head_groups, first_head = group % head_groups * item_heads,
+                pair = run * Pairs;
+    float cosine[Pairs], sine[Pairs];
     GK_UNROLL
-    for (int h = 0; h < item_heads; ++h) {
-      if (first_head + h >= heads) continue;
-      to[h * out.head + first * out.column] = T(a[h] * cosine - b[h] * sine);
-      to[h * out.head + second * out.column] = T(a[h] * sine + b[h] * cosine);
+    for (int i = 0; i < Pairs; ++i) {
+      const float radians = angle(batch, token, pair + i);
+      cosine[i] = std::cos(radians), sine[i] = std::sin(radians);
+    }
+    const bool in_halves = rotation.pairing == RopePairs::halves;
+    const Index first = in_halves ? pair : 2 * pair, second = first + (in_halves ? rotation.pairs : Pairs);
+    const Index end = detail::smaller(first_head + item_heads, heads);
+    for (Index head = first_head; head < end; head += heads_at_once) {
+      const T* from = x.data + batch * x.batch + head * x.head + token * x.token;
+      T* to = out.data + batch * out.batch + head * out.head + token * out.token;
+      // The loads come before the stores, which may be to the same memory.
+      Columns a[heads_at_once] = {}, b[heads_at_once] = {};
+      GK_UNROLL
+      for (int h = 0; h < heads_at_once; ++h) {
+        if (head + h >= end) continue;
+        a[h] = Columns::load(from + h * x.head + first * x.column);
+        b[h] = Columns::load(from + h * x.head + second * x.column);
+      }
+      GK_UNROLL
+      for (int h = 0; h < heads_at_once; ++h) {
+        if (head + h >= end) continue;
+        in_halves ? turn<true>(a[h], b[h], cosine, sine) : turn<false>(a[h], b[h], cosine, sine);
+        a[h].store(to + h * out.head + first * out.column);
+        b[h].store(to + h * out.head + second * out.column);
+      }
     }
   }
 };
+
+template <class T, int Pairs>
+void rotate(const Device& device, const Rotation& rotation, const ConstTensorView& x, const TensorView& out) {
+  using Kernel = RotatePairs<T, Pairs>;
+  const Index head_groups = detail::ceil_div(x.extent(1), Kernel::item_heads);
+  for_each(device, GridShape(rotation.pairs / Pairs, x.extent(2), x.extent(0) * head_groups),
+           Kernel{rotation, Strided<const T>(x), Strided<T>(out), x.extent(1), head_groups}, {.grain = 256});
+}
 
 }  // namespace
 
 void rotate_pairs(const Device& device, const Rotation& rotation, const ConstTensorView& x,
                   const TensorView& out) {
-  with_layer_type(x.type(), [&]<class T>(T) {
-    const Index head_groups = detail::ceil_div(x.extent(1), RotatePair<T>::item_heads);
-    for_each(device, GridShape(rotation.pairs, x.extent(2), x.extent(0) * head_groups),
-             RotatePair<T>{rotation, Strided<const T>(x), Strided<T>(out), x.extent(1), head_groups},
-             {.grain = 1024});
-  });
+  constexpr int run = 4;
+  const bool in_runs = rotation.pairs % run == 0 && has_aligned_rows(x) && has_aligned_rows(out);
+  with_layer_type(x.type(),
+                  [&]<class T>(T) { (in_runs ? rotate<T, run> : rotate<T, 1>)(device, rotation, x, out); });
 }
 
 }  // namespace gridkeel::ml

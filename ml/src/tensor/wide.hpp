@@ -1,31 +1,102 @@
 #pragma once
 
-#include "gridkeel/core/types.hpp"
+#include "gridkeel/core/short_floats.hpp"
 
 namespace gridkeel::ml {
 
-/// What one load moves.
-template <class T>
-struct alignas(16) WideLoad {
-  static constexpr int count = 16 / sizeof(T);
-  T values[count];
+/// The most that one load or store moves.
+constexpr int wide_bytes = 16;
 
-  __device__ static WideLoad whole(const T* from) {
-    // Loaded as words, since the compiler would split a struct of short elements.
-    const uint4 words = *reinterpret_cast<const uint4*>(from);
-    WideLoad load;
-    memcpy(&load, &words, sizeof load);
-    return load;
+/// Two values, rounded to Half or BFloat16, in one word.
+template <class T>
+GK_HD unsigned pack_pair(float low, float high) {
+#if __CUDA_ARCH__ >= 800
+  unsigned pair = 0;
+  if constexpr (std::is_same_v<T, Half>) {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  } else {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  }
+  return pair;
+#else
+  return T(low).bits | unsigned{T(high).bits} << 16;
+#endif
+}
+
+/// Neighbouring elements that one instruction moves, so their address is a multiple of their size. Short ones
+/// are kept in words, which the compiler would otherwise split.
+template <class T, int Count = wide_bytes / sizeof(T)>
+struct alignas(Count * sizeof(T)) Wide {
+  static constexpr int count = Count;
+  static constexpr int bytes = Count * sizeof(T);
+  using Word = std::conditional_t<(sizeof(T) >= 4 || bytes < 4), T, unsigned>;
+#ifdef __CUDA_ARCH__
+  using Whole = std::conditional_t<
+      bytes == 16, uint4,
+      std::conditional_t<bytes == 8, uint2, std::conditional_t<bytes == 2, std::uint16_t, Word>>>;
+#endif
+  Word words[bytes / sizeof(Word)];
+
+  GK_HD static Wide load(const T* from) {
+    Wide wide;
+#ifdef __CUDA_ARCH__
+    const Whole whole = *reinterpret_cast<const Whole*>(from);
+    memcpy(&wide, &whole, bytes);
+#else
+    memcpy(&wide, from, bytes);
+#endif
+    return wide;
+  }
+
+  GK_HD void store(T* to) const {
+#ifdef __CUDA_ARCH__
+    Whole whole;
+    memcpy(&whole, this, bytes);
+    *reinterpret_cast<Whole*>(to) = whole;
+#else
+    memcpy(static_cast<void*>(to), this, bytes);
+#endif
   }
 
   /// The first `present` of the elements that lie `stride` apart, then zeros.
-  __device__ static WideLoad gathered(const T* from, Index stride, Index present) {
-    WideLoad load{};
-#pragma unroll
-    for (int i = 0; i < count; ++i) {
-      if (i < present) load.values[i] = from[i * stride];
+  GK_HD static Wide gather(const T* from, Index stride, Index present) {
+    T values[Count] = {};
+    GK_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (i < present) values[i] = from[i * stride];
     }
-    return load;
+    Wide wide;
+    memcpy(&wide, values, bytes);
+    return wide;
+  }
+
+  GK_HD static Wide round(const float* values) {
+    Wide wide;
+    GK_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if constexpr (sizeof(T) == 2 && Count > 1) {
+        if (i % 2 == 0) wide.words[i / 2] = pack_pair<T>(values[i], values[i + 1]);
+      } else {
+        const T value(values[i]);
+        memcpy(reinterpret_cast<char*>(&wide) + i * sizeof(T), &value, sizeof(T));
+      }
+    }
+    return wide;
+  }
+
+  GK_HD T element(int i) const {
+    T value;
+    memcpy(&value, reinterpret_cast<const char*>(this) + i * sizeof(T), sizeof(T));
+    return value;
+  }
+
+  /// In float, or in double.
+  GK_HD auto operator[](int i) const {
+    if constexpr (std::is_same_v<T, BFloat16> && Count > 1) {
+      return detail::float_from_bits(i % 2 == 0 ? words[i / 2] << 16 : words[i / 2] & 0xffff0000);
+    } else {
+      return static_cast<std::conditional_t<sizeof(T) == 8, double, float>>(element(i));
+    }
   }
 };
 

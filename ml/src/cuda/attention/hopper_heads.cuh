@@ -31,8 +31,8 @@ struct HeadTile {
     const int first_row = warp % group_warps * warp_rows;
 #pragma unroll
     for (int slab = 0; slab < Columns / slab_columns; ++slab, at.column += slab_columns) {
-      store_rows<T>(sums.values + slab * std::ptrdiff_t{Sums<slab_columns>::count},
-                    &slabs[slab].rows[first_row], tensor, at);
+      const Packed<T, slab_columns> packed(sums.values + slab * std::ptrdiff_t{Sums<slab_columns>::count});
+      store_rows(packed.pairs, &slabs[slab].rows[first_row], tensor, at);
     }
   }
 };

@@ -2,10 +2,10 @@
 
 #include "cuda/attention/job.hpp"
 #include "cuda/sums.cuh"
-#include "cuda/wide_load.cuh"
 #include "gridkeel/core/detail/quick_maths.hpp"
 #include "gridkeel/core/detail/shared_memory.cuh"
 #include "gridkeel/core/launch.cuh"
+#include "tensor/wide.hpp"
 
 namespace gridkeel::ml {
 namespace {
@@ -21,11 +21,11 @@ __global__ void __launch_bounds__(threads) summarise(AttentionSizes sizes, Heads
   const int member = static_cast<int>(threadIdx.x % row_threads),
             width = query < sizes.queries ? sizes.width : 0;
   float sum = 0;
-  for (int column = member * WideLoad<T>::count; column < width; column += row_threads * WideLoad<T>::count) {
-    const auto values = WideLoad<T>::whole(out.at<T>(share.batch, share.head, query) + column);
-    const auto slopes = WideLoad<T>::whole(out_gradient.at<T>(share.batch, share.head, query) + column);
+  for (int column = member * Wide<T>::count; column < width; column += row_threads * Wide<T>::count) {
+    const auto values = Wide<T>::load(out.at<T>(share.batch, share.head, query) + column);
+    const auto slopes = Wide<T>::load(out_gradient.at<T>(share.batch, share.head, query) + column);
 #pragma unroll
-    for (int i = 0; i < WideLoad<T>::count; ++i) sum += values.values[i] * slopes.values[i];
+    for (int i = 0; i < Wide<T>::count; ++i) sum += values[i] * slopes[i];
   }
 #pragma unroll
   for (int distance = row_threads / 2; distance > 0; distance /= 2)
@@ -34,7 +34,8 @@ __global__ void __launch_bounds__(threads) summarise(AttentionSizes sizes, Heads
   const float log_sum =
       query < sizes.queries ? log_sums.load<float>(share.batch, share.head, query) : -INFINITY;
   PairSummary& pair = summaries[sizes.summary_index(share.batch, share.head, query)];
-  pair.shifts[query % 2] = log_sum == -INFINITY ? -INFINITY : -log_sum * detail::log2_e;
+  pair.shifts[query % 2] =
+      log_sum == -INFINITY ? -INFINITY : -log_sum * (std::is_same_v<T, float> ? 1 : detail::log2_e);
   pair.mean_slopes[query % 2] = sum;
 }
 

@@ -7,15 +7,15 @@
 
 #include "cuda/attention/softmax.cuh"
 #include "cuda/warp_instructions.cuh"
-#include "cuda/wide_load.cuh"
 #include "gridkeel/core/detail/shared_memory.cuh"
+#include "tensor/wide.hpp"
 
 namespace gridkeel::ml {
 
 /// The padding starts each row four banks after the last.
 template <class T, int Width>
 struct alignas(16) HeadRow {
-  T values[Width + WideLoad<T>::count];
+  T values[Width + Wide<T>::count];
 };
 
 /// A head's tokens from one on. Those from `end` on, and the columns beyond the width, are zeros.
@@ -26,7 +26,7 @@ struct TokenRange {
 /// Called by the whole block. The rows arrive with the next __pipeline_commit().
 template <class T, int Width>
 __device__ void load_rows(HeadRow<T, Width>* rows, int count, const Heads& tensor, const TokenRange& range) {
-  constexpr int load = WideLoad<T>::count, per_row = Width / load;
+  constexpr int load = Wide<T>::count, per_row = Width / load;
   for (int i = static_cast<int>(threadIdx.x); i < count * per_row; i += static_cast<int>(blockDim.x)) {
     const int token = range.first + i / per_row, column = i % per_row * load;
     T* to = &rows[i / per_row].values[column];
@@ -75,13 +75,13 @@ __device__ Sums<Tokens> dots_of(const HeadRow<T, Width>* a, const HeadRow<T, Wid
     }
   } else {
 #pragma unroll 1
-    for (int term = 0; term < Width; term += WideLoad<T>::count) {
+    for (int term = 0; term < Width; term += Wide<T>::count) {
 #pragma unroll
       for (int i = 0; i < dots.count; ++i) {
-        const auto left = WideLoad<T>::whole(&a[dots.first_row() + dots.row(i)].values[term]);
-        const auto right = WideLoad<T>::whole(&b[dots.first_column() + dots.column(i)].values[term]);
+        const auto left = Wide<T>::load(&a[dots.first_row() + dots.row(i)].values[term]);
+        const auto right = Wide<T>::load(&b[dots.first_column() + dots.column(i)].values[term]);
 #pragma unroll
-        for (int j = 0; j < left.count; ++j) dots[i] += left.values[j] * right.values[j];
+        for (int j = 0; j < left.count; ++j) dots[i] += left[j] * right[j];
       }
     }
   }

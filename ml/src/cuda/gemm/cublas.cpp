@@ -93,7 +93,9 @@ void multiply_as(const Device& device, const Product& product) {
   const ConstTensorView c = as_tensor(device, product, product.c, product.rows, product.columns);
   const bool is_plain =
       !product.bias && !product.a_scale && !product.b_scale && product.activation == Activation::none;
-  if (is_plain && pitch_of(c) && (c.type() == type || c.type() == ElementType::float32)) {
+  // Some of cuBLAS's kernels round A B to 16 bits before they add C.
+  const bool rounds_once = bytes_of(c.type()) >= 4 || (c.type() == type && product.beta == 0);
+  if (is_plain && pitch_of(c) && rounds_once) {
     return multiply_into(c, static_cast<Real>(product.alpha), static_cast<Real>(product.beta));
   }
   const Buffer<Real> sums(device, product.size());

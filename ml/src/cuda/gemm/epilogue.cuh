@@ -14,6 +14,22 @@ inline bool has_aligned_runs(const Matrices& c, int run) {
          c.batch_stride % run == 0 && reinterpret_cast<std::uintptr_t>(c.data) % (run * sizeof(float)) == 0;
 }
 
+GK_HD inline bool varies(const Matrices& scale) { return scale.row_stride != 0 || scale.column_stride != 0; }
+
+/// alpha, times the scales that are the same over a matrix.
+__device__ inline float common_factor(const Product& product, Index batch) {
+  const auto common = [&](const Matrices& scale) {
+    return scale && !varies(scale) ? static_cast<const float*>(scale.data)[scale.offset(batch, 0, 0)] : 1;
+  };
+  return static_cast<float>(product.alpha) * common(product.a_scale) * common(product.b_scale);
+}
+
+/// Whether common_factor() is the whole epilogue.
+inline bool only_scales(const Product& product) {
+  return !varies(product.a_scale) && !varies(product.b_scale) && product.beta == 0 && !product.bias &&
+         product.activation == Activation::none;
+}
+
 template <class Layout, int Count>
 class Epilogue {
  public:
@@ -30,9 +46,9 @@ class Epilogue {
   /// Turns sums into elements of C.
   __device__ void apply() {
     if (!is_inside(0)) return;
-    auto factor = static_cast<float>(product_.alpha);
-    factor *= scale_by(product_.a_scale);
-    factor *= scale_by(product_.b_scale);
+    const float factor = common_factor(product_, batch_);
+    scale_by(product_.a_scale);
+    scale_by(product_.b_scale);
 #pragma unroll
     for (int i = 0; i < Count; ++i) values_[i] *= factor;
     if (product_.beta != 0) add(product_.c, static_cast<float>(product_.beta));
@@ -81,6 +97,13 @@ class Epilogue {
   template <class T, class Body>
   __device__ void each_element(const Matrices& matrices, const Body& body) const {
     T* first = static_cast<T*>(matrices.data) + matrices.offset(batch_, row_, column_);
+    if (matrices.column_stride == 1 && is_inside(Count - 1)) {
+      // Constant offsets from each row's start.
+#pragma unroll
+      for (int i = 0; i < Count; ++i)
+        body(i, (first + Layout::row(i) * matrices.row_stride)[Layout::column(i)]);
+      return;
+    }
 #pragma unroll
     for (int i = 0; i < Count; ++i) {
       const auto row = static_cast<unsigned>(detail::smaller(Layout::row(i), rows_left_ - 1));
@@ -90,14 +113,8 @@ class Epilogue {
     }
   }
 
-  /// Applies a scale that varies, and returns one that does not.
-  __device__ float scale_by(const Matrices& scale) {
-    if (!scale) return 1;
-    if (scale.row_stride == 0 && scale.column_stride == 0) {
-      return static_cast<const float*>(scale.data)[scale.offset(batch_, 0, 0)];
-    }
-    each_element<const float>(scale, [&](int i, float factor) { values_[i] *= factor; });
-    return 1;
+  __device__ void scale_by(const Matrices& scale) {
+    if (varies(scale)) each_element<const float>(scale, [&](int i, float factor) { values_[i] *= factor; });
   }
 
   __device__ void add(const Matrices& terms, float weight) {

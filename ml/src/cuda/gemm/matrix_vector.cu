@@ -6,8 +6,8 @@
 #include "cuda/gemm/kernels.hpp"
 #include "cuda/gemm/operand.hpp"
 #include "cuda/sums.cuh"
-#include "cuda/wide_load.cuh"
 #include "gridkeel/core/detail/shared_memory.cuh"
+#include "tensor/wide.hpp"
 
 namespace gridkeel::ml {
 namespace {
@@ -41,41 +41,49 @@ struct Job {
   }
 };
 
-/// Calls body(term, is_whole) for every `step`th term from `first` on. Those before `whole_before` can be
-/// loaded at once, and several of them are in flight.
-template <class Body>
-__device__ void sweep(Index first, Index step, Index whole_before, Index end, const Body& body) {
-  Index term = first;
-#pragma unroll 4
-  for (; term < whole_before; term += step) body(term, std::true_type{});
-#pragma unroll 1
-  for (; term < end; term += step) body(term, std::false_type{});
+/// Adds a warp's share of a . x, with `Loads` loads of `Width` terms in flight in each lane, and returns how
+/// many terms that covered.
+template <int Loads, int Width, class A, class X>
+__device__ Index add_batches(const A* a, const X* x, Index terms, SumOf<A>& sum) {
+  constexpr int warp_terms = warp_threads * Width;
+  const Index whole = terms / Width * Width;
+  for (Index term = Index{lane_index()} * Width; term < whole; term += Index{Loads} * warp_terms) {
+    const auto left_over = static_cast<int>(detail::smaller<Index>(whole - term, Index{Loads} * warp_terms));
+    Wide<A, Width> left[Loads] = {};
+    Wide<X, Width> right[Loads] = {};
+#pragma unroll
+    for (int load = 0; load < Loads; ++load) {
+      const int offset = load * warp_terms;
+      if (offset >= left_over) continue;
+      left[load] = left[load].load(a + term + offset);
+      right[load] = right[load].load(x + term + offset);
+    }
+#pragma unroll
+    for (int i = 0; i < Loads * Width; ++i) sum += left[i / Width][i % Width] * right[i / Width][i % Width];
+  }
+  return whole;
 }
 
 /// A warp takes a row.
 template <class A, class X>
 __global__ void __launch_bounds__(threads) multiply_along_rows(const __grid_constant__ Job job) {
-  constexpr Index width = WideLoad<A>::count;
+  constexpr Index width = Wide<A>::count;
   const Product& product = job.product;
   job.for_each_band([&](Index batch, Index first_row) {
     const Index row = first_row + threadIdx.x / warp_threads, end = job.end_term();
     if (row >= product.rows) return;
     const A* a = static_cast<const A*>(product.a.data) + product.a.offset(batch, row, 0);
     const X* x = static_cast<const X*>(product.b.data) + product.b.offset(batch, 0, 0);
-    const Index a_stride = product.a.column_stride, x_stride = product.b.row_stride;
-    const Index whole_before = job.a_is_aligned && job.x_is_aligned ? end - width + 1 : 0;
+    const Index first = job.first_term();
     SumOf<A> sum = 0;
-    sweep(job.first_term() + lane_index() * width, warp_threads * width, whole_before, end,
-          [&](Index term, auto is_whole) {
-            const auto left = is_whole.value
-                                  ? WideLoad<A>::whole(a + term)
-                                  : WideLoad<A>::gathered(a + term * a_stride, a_stride, end - term);
-            const auto right = is_whole.value
-                                   ? WideLoad<X>::whole(x + term)
-                                   : WideLoad<X>::gathered(x + term * x_stride, x_stride, end - term);
-#pragma unroll
-            for (int i = 0; i < width; ++i) sum += SumOf<A>(left.values[i]) * SumOf<A>(right.values[i]);
-          });
+    Index whole_terms = 0;
+    if (job.a_is_aligned && job.x_is_aligned)
+      whole_terms = add_batches<4, width>(a + first, x + first, end - first, sum);
+    else if (product.a.column_stride == 1 && product.b.row_stride == 1)
+      whole_terms = add_batches<16, 1>(a + first, x + first, end - first, sum);
+#pragma unroll 4
+    for (Index term = first + whole_terms + lane_index(); term < end; term += warp_threads)
+      sum += SumOf<A>(a[term * product.a.column_stride]) * SumOf<A>(x[term * product.b.row_stride]);
 #pragma unroll
     for (int distance = warp_threads / 2; distance > 0; distance /= 2)
       sum += __shfl_xor_sync(whole_warp, sum, distance);
@@ -86,7 +94,7 @@ __global__ void __launch_bounds__(threads) multiply_along_rows(const __grid_cons
 /// A lane takes 16 bytes of rows, and the warps take the terms in turn.
 template <class A, class X>
 __global__ void __launch_bounds__(threads) multiply_down_columns(const __grid_constant__ Job job) {
-  constexpr int width = WideLoad<A>::count;
+  constexpr int width = Wide<A>::count;
   __shared__ SumOf<A> warp_sums[warps][width][warp_threads + 1];
   const Product& product = job.product;
   job.for_each_band([&](Index batch, Index first_row) {
@@ -96,15 +104,20 @@ __global__ void __launch_bounds__(threads) multiply_down_columns(const __grid_co
     const X* x = static_cast<const X*>(product.b.data) + product.b.offset(batch, 0, 0);
     const Index end = present > 0 ? job.end_term() : 0;
     SumOf<A> sums[width] = {};
-    sweep(job.first_term() + warp, warps, job.a_is_aligned && present >= width ? end : 0, end,
-          [&](Index term, auto is_whole) {
-            const A* from = a + term * product.a.column_stride;
-            const auto left = is_whole.value ? WideLoad<A>::whole(from)
-                                             : WideLoad<A>::gathered(from, product.a.row_stride, present);
-            const SumOf<A> right = x[term * product.b.row_stride];
+    const auto add_column = [&](const Wide<A>& left, Index term) {
+      const SumOf<A> right = x[term * product.b.row_stride];
 #pragma unroll
-            for (int i = 0; i < width; ++i) sums[i] += SumOf<A>(left.values[i]) * right;
-          });
+      for (int i = 0; i < width; ++i) sums[i] += left[i] * right;
+    };
+    if (job.a_is_aligned && present >= width) {
+#pragma unroll 4
+      for (Index term = job.first_term() + warp; term < end; term += warps)
+        add_column(Wide<A>::load(a + term * product.a.column_stride), term);
+    } else {
+#pragma unroll 2
+      for (Index term = job.first_term() + warp; term < end; term += warps)
+        add_column(Wide<A>::gather(a + term * product.a.column_stride, product.a.row_stride, present), term);
+    }
 #pragma unroll
     for (int i = 0; i < width; ++i) warp_sums[warp][i][lane_index()] = sums[i];
     __syncthreads();
@@ -122,7 +135,7 @@ void launch(const Device& device, const Product& product) {
   const ConstTensorView a = lines_of_a(device, product);
   const bool along_rows =
       product.rows == 1 || (product.depth > 1 && product.a.column_stride <= product.a.row_stride);
-  constexpr Index warp_load = Index{warp_threads} * WideLoad<A>::count;
+  constexpr Index warp_load = Index{warp_threads} * Wide<A>::count;
   const Index block_rows = along_rows ? warps : warp_load;
   const Index bands = product.batches * detail::ceil_div(product.rows, block_rows);
 

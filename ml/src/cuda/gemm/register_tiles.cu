@@ -11,13 +11,13 @@
 #include "cuda/gemm/operand.hpp"
 #include "cuda/gemm/tile_order.hpp"
 #include "cuda/sums.cuh"
-#include "cuda/wide_load.cuh"
 #include "gridkeel/core/detail/shared_memory.cuh"
+#include "tensor/wide.hpp"
 
 namespace gridkeel::ml {
 namespace {
 
-using Four = WideLoad<float>;
+using Four = Wide<float>;
 constexpr int threads = 256;
 constexpr int tile_rows = 128;
 constexpr int slice_terms = 8;
@@ -84,8 +84,8 @@ class SliceLoader {
       const Index lines = lines_left_ - line(i), terms = terms_left - term(i);
       const Index present = TermsAreFaster ? (lines > 0 ? terms : 0) : (terms > 0 ? lines : 0);
       held_[i] = IsWhole || (input_.is_aligned && present >= Four::count)
-                     ? Four::whole(from)
-                     : Four::gathered(from, TermsAreFaster ? term_stride : line_stride, present);
+                     ? Four::load(from)
+                     : Four::gather(from, TermsAreFaster ? term_stride : line_stride, present);
     }
     next_ += slice_terms * term_stride;
   }
@@ -96,7 +96,7 @@ class SliceLoader {
       if constexpr (TermsAreFaster) {
 #pragma unroll
         for (int j = 0; j < Four::count; ++j) {
-          slice.fours[term(i) + j][line(i) / Four::count].values[line(i) % Four::count] = held_[i].values[j];
+          slice.fours[term(i) + j][line(i) / Four::count].words[line(i) % Four::count] = held_[i].words[j];
         }
       } else {
         slice.fours[term(i)][line(i) / Four::count] = held_[i];
@@ -155,7 +155,7 @@ struct Factors {
       for (int i = 0; i < thread_rows; ++i) {
         const int row = column % 2 == 0 ? i : thread_rows - 1 - i, part = column / Four::count;
         sums[part * PartLayout::count + row * Four::count + column % Four::count] +=
-            a[row / Four::count].values[row % Four::count] * b[part].values[column % Four::count];
+            a[row / Four::count].words[row % Four::count] * b[part].words[column % Four::count];
       }
     }
   }
@@ -234,7 +234,7 @@ void launch(const Device& device, const Job& job) {
 
 void multiply_in_registers(const Device& device, const Product& whole) {
   const Index processors = detail::gpu_attribute(device, cudaDevAttrMultiProcessorCount);
-  constexpr Index least_part_terms = 128;
+  constexpr Index least_part_terms = 32;
   const DepthSplit split(device, whole, processors / TileOrder(whole, tile_rows, 128).count,
                          least_part_terms);
   const Product& product = split.product();

@@ -39,12 +39,17 @@ struct GemmJob {
   DepthParts parts;
   int stages_per_tile;
   bool stores_runs;
+  /// Whether the epilogue is one factor for all of C.
+  bool only_scales;
 };
 
 template <int ElementBytes, int Columns>
 class GemmBlock {
   static constexpr int stages = Columns == 256 ? 4 : 6;
   static constexpr int stage_terms = row_bytes / ElementBytes;
+  static constexpr int slab_pairs = slab_columns / 4;
+  /// The 8-bit loop has no registers to spare.
+  static constexpr bool holds_tiles = ElementBytes == 2;
   using StageRing = Ring<stages, pair_blocks>;
   using Position = typename StageRing::Position;
 
@@ -141,6 +146,7 @@ class GemmBlock {
 #pragma unroll 1
     for (int i = 1; i < job_.stages_per_tile; ++i) {
       const Position latest = enqueue(true);
+      if (holds_tiles && held_slabs_ > 0) store_held_slab();
       await_products<1>();
       shared_.ring.release(before);
       before = latest;
@@ -198,36 +204,83 @@ class GemmBlock {
   }
 
   /// A 16-bit C leaves through shared memory, so that the next tile starts while the copy engine writes.
-  __device__ void store_tile(Sums<Columns>& sums, int warp, Corner tile) {
+  __device__ void store_slab(const unsigned* pairs, Corner at) {
+    if (lane_index() == 0) await_stores<1>();
+    __syncwarp();
+    store_rows(pairs, shared_.staging[warp_][next_staging_].rows, job_.c, at);
+    next_staging_ ^= 1;
+  }
+
+  template <int Width>
+  __device__ void pack(const float* values, unsigned* pairs) const {
+    either<Half, BFloat16>(job_.product.c.type == ElementType::float16, [&](auto element) {
+      const Packed<decltype(element), Width> packed(values);
+      memcpy(pairs, packed.pairs, sizeof packed);
+    });
+  }
+
+  __device__ void finish_and_store(Sums<Columns>& sums, Corner first) {
     constexpr int slab_values = Sums<slab_columns>::count;
     for_each_part<slab_values>(sums.values, [&](int slab) {
-      const Corner at{tile.batch, 0, tile.row + warp * warp_rows, tile.column + slab * slab_columns};
+      const Corner at{first.batch, 0, first.row, first.column + slab * slab_columns};
       Epilogue<SumLayout, slab_values> epilogue(job_.product, sums.values, at.batch,
                                                 at.row + sums.first_row(), at.column + sums.first_column());
       epilogue.apply();
       if (at.column + slab_columns > job_.boxed_columns) return epilogue.store(job_.stores_runs);
-      if (lane_index() == 0) await_stores<1>();
-      __syncwarp();
-      either<Half, BFloat16>(job_.product.c.type == ElementType::float16, [&](auto element) {
-        store_rows<decltype(element)>(sums.values, shared_.staging[warp][next_staging_].rows, job_.c, at);
-      });
-      next_staging_ ^= 1;
+      unsigned pairs[slab_pairs];
+      pack<slab_columns>(sums.values, pairs);
+      store_slab(pairs, at);
     });
+    memset(held_, 0, sizeof held_);  // Tells the compiler that these registers were free meanwhile.
+  }
+
+  /// Packs the sums, to be stored between the next tile's products.
+  __device__ void scale_and_hold(Sums<Columns>& sums, Corner first) {
+    const float factor = common_factor(job_.product, first.batch);
+    if (factor != 1) sums.scale_rows({factor, factor});
+    pack<Columns>(sums.values, held_);
+    held_at_ = first;
+    held_slabs_ = Columns / slab_columns;
+  }
+
+  __device__ void store_held_slab() {
+    store_slab(held_, held_at_);
+#pragma unroll
+    for (int i = slab_pairs; i < Columns / 4; ++i) held_[i - slab_pairs] = held_[i];
+    held_at_.column += slab_columns;
+    --held_slabs_;
+  }
+
+  __device__ void store_held_slabs() {
+#pragma unroll 1
+    while (held_slabs_ > 0) store_held_slab();
   }
 
   __device__ void consume(int warp) {
+    warp_ = warp;
     Position at;
     for_each_tile([&](Corner tile) {
       Sums<Columns> sums;
       compute_tile(sums, warp / group_warps, at);
-      store_tile(sums, warp, tile);
+      if constexpr (holds_tiles) store_held_slabs();
+      tile.row += warp * warp_rows;
+      if (job_.only_scales && tile.column + Columns <= job_.boxed_columns) {
+        scale_and_hold(sums, tile);
+        if constexpr (!holds_tiles) store_held_slabs();
+      } else {
+        finish_and_store(sums, tile);
+      }
     });
+    if constexpr (holds_tiles) store_held_slabs();
     if (lane_index() == 0) await_stores<0>();
   }
 
   const GemmJob& job_;
   Shared& shared_;
-  int next_staging_ = 0;
+  int warp_ = 0, next_staging_ = 0;
+  unsigned held_[Columns / 4] = {};
+  Corner held_at_{};
+  int held_slabs_ = 0;
 };
 
 template <int ElementBytes, int Columns>

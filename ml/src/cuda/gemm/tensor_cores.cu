@@ -83,7 +83,8 @@ void multiply_on_tensor_cores(const Device& device, const Product& whole) {
       .order = order,
       .parts = split.parts(),
       .stages_per_tile = static_cast<int>(detail::ceil_div(split.parts().terms * bytes, row_bytes)),
-      .stores_runs = has_aligned_runs(product.c, SumLayout::run)};
+      .stores_runs = has_aligned_runs(product.c, SumLayout::run),
+      .only_scales = only_scales(product)};
   const auto launch_kernel = bytes == 1 ? (is_narrow ? launch<1, 128> : launch<1, 256>)
                                         : (is_narrow ? launch<2, 128> : launch<2, 256>);
   launch_kernel(device, job, pairs);

@@ -31,18 +31,16 @@ struct alignas(swizzle_bytes) Slab {
   }
 };
 
-/// Stores a warp's 16 rows by 64 columns by way of `staging`, which is 16 rows of a slab. Lane 0 must
-/// await_stores() before those are written again, and before it ends.
-template <class T>
-__device__ void store_rows(const float* values, unsigned char (*staging)[row_bytes], const TensorMap& tensor,
-                           Corner at) {
-  const Packed<T, slab_columns> packed(values);
+/// Stores a warp's 16 rows by 64 columns, Packed, by way of `staging`, which is 16 rows of a slab. Lane 0
+/// must await_stores() before those are written again, and before it ends.
+__device__ inline void store_rows(const unsigned* pairs, unsigned char (*staging)[row_bytes],
+                                  const TensorMap& tensor, Corner at) {
   const int row = lane_index() % warp_rows;
 #pragma unroll
-  for (int i = 0; i < packed.count; i += 4) {
+  for (int i = 0; i < slab_columns / 4; i += 4) {
     const int place = (i / 2 + lane_index() / warp_rows) ^ (row % swizzle_rows);
     const int offset = place * part_bytes;
-    store_blocks(&staging[row][offset], &packed.pairs[i]);
+    store_blocks(&staging[row][offset], &pairs[i]);
   }
   publish_writes();
   __syncwarp();
