@@ -21,4 +21,5 @@ gridkeel_add_library(
           src/sense.cpp
           src/sorting.cpp
           src/sparse.cpp
-          src/wavelet.cpp)
+          src/wavelet.cpp
+          src/windows.cpp)

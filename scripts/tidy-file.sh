@@ -50,14 +50,16 @@ for i in "${!words[@]}"; do
 done
 flags+=("${language[@]}")
 
-# -frewrite-includes pastes in every header as written, so a changed comment or macro changes the hash too.
+# -frewrite-includes pastes in every header as written, so a changed comment or macro changes the hash too. The
+# checkout's path is left out, so that clones share their results as they share ccache's.
 hash=$({
   clang-tidy-22 --version
   cat .clang-tidy
   echo "${flags[*]}"
   clang++-22 "${flags[@]}" -w -E -frewrite-includes "$root/$file"
-} | sha256sum)
-stamp=$build/lint-clean/${hash%% *}
+} | sed "s|$root||g" | sha256sum)
+stamps=${XDG_CACHE_HOME:-$HOME/.cache}/gridkeel/lint-clean
+stamp=$stamps/${hash%% *}
 [[ ! -e $stamp ]] || exit 0
 
 # Printed in one piece, since several of these run at once.
@@ -65,5 +67,5 @@ if ! findings=$(clang-tidy-22 --quiet "$root/$file" -- "${flags[@]}" 2>&1); then
   echo "$findings"
   exit 1
 fi
-mkdir -p "$build/lint-clean"
+mkdir -p "$stamps"
 touch "$stamp"

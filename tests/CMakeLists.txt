@@ -34,7 +34,7 @@ add_library(app_test_support STATIC apps/program.cpp)
 target_compile_options(app_test_support PRIVATE ${test_optimisation})
 target_link_libraries(app_test_support PUBLIC test_support gridkeel::io nlohmann_json::nlohmann_json)
 
-foreach(part reference core algorithms jit comm solvers colony sparse signal wavelet ml dense
+foreach(part reference core algorithms jit comm solvers colony sparse signal wavelet ml dense layers windows
              monte_carlo rays life heat boids tree_search io fuzz apps faults)
   add_subdirectory(${part})
 endforeach()

@@ -11,6 +11,7 @@ Index element_bytes(ml::ElementType type) {
   switch (type) {
     case float8_e4m3:
     case float8_e5m2:
+    case int8:
       return 1;
     case float16:
     case bfloat16:

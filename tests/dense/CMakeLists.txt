@@ -1,3 +1,7 @@
+add_library(test_tensors STATIC tensors.cpp)
+target_compile_options(test_tensors PRIVATE ${test_optimisation})
+target_link_libraries(test_tensors PUBLIC test_support gridkeel::ml gridkeel::reference)
+
 gridkeel_add_test(
   dense
   SOURCES attention_checks.cpp
@@ -11,9 +15,8 @@ gridkeel_add_test(
           product_checks.cpp
           rope.cpp
           special_products.cpp
-          tensors.cpp
           views.cpp
-  LIBRARIES gridkeel::ml gridkeel::reference)
+  LIBRARIES test_tensors)
 if(GRIDKEEL_HAS_CUDA)
   target_link_libraries(test_dense PRIVATE CUDA::cudart)
 endif()

@@ -45,7 +45,9 @@ Product plan(const TensorChecks& check, const Named& a, const Named& b, const Na
   check.finite("alpha", options.alpha);
   check.finite("beta", options.beta);
   if (options.activation > Activation::swish) {
-    check.refuse(fmt::format("there is no activation {}", static_cast<int>(options.activation)));
+    check.refuse(
+        fmt::format("activation {} is not one that a product fuses: none, relu, gelu, gelu_tanh or swish",
+                    static_cast<int>(options.activation)));
   }
   check.memory({a, b, bias, a_scale, b_scale}, {c});
 

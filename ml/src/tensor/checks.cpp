@@ -34,6 +34,8 @@ std::string_view name_of(ElementType type) {
       return "int32";
     case ElementType::int64:
       return "int64";
+    case ElementType::int8:
+      return "int8";
   }
   return "an unknown type";
 }

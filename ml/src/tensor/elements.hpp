@@ -16,6 +16,7 @@ GK_HD constexpr int bytes_of(ElementType type) {
       return 2;
     case ElementType::float8_e4m3:
     case ElementType::float8_e5m2:
+    case ElementType::int8:
       return 1;
     default:
       return 4;

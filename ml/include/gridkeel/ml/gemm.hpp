@@ -7,17 +7,10 @@
 #include <cstdint>
 #include <optional>
 
+#include "gridkeel/ml/activation.hpp"
 #include "gridkeel/ml/tensor.hpp"
 
 namespace gridkeel::ml {
-
-enum class Activation : std::uint8_t {
-  none,
-  relu,       ///< max(x, 0), and NaN for NaN
-  gelu,       ///< x (1 + erf(x / sqrt 2)) / 2
-  gelu_tanh,  ///< x (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2
-  swish,      ///< x / (1 + exp(-x))
-};
 
 /// C = activation(alpha a_scale b_scale A B + beta C + bias). The three tensors broadcast to C's shape by
 /// NumPy's rule: [n] holds a value for each column, [m, 1] for each row, and [1] one for all.

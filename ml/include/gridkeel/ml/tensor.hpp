@@ -20,7 +20,8 @@ enum class ElementType : std::uint8_t {
   float8_e4m3,
   float8_e5m2,
   int32,
-  int64
+  int64,
+  int8
 };
 
 template <class T>
@@ -39,6 +40,8 @@ constexpr ElementType element_type_of() {
     return ElementType::float8_e5m2;
   else if constexpr (std::is_same_v<T, std::int32_t>)
     return ElementType::int32;
+  else if constexpr (std::is_same_v<T, std::int8_t>)
+    return ElementType::int8;
   else {
     static_assert(std::is_same_v<T, std::int64_t>, "a tensor's elements have one of ElementType's types");
     return ElementType::int64;
