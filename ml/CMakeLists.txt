@@ -11,10 +11,17 @@ gridkeel_add_library(
           src/common/refusals.cpp
           src/common/statistics.cu
           src/cpu/attention.cpp
+          src/cpu/convolution.cpp
           src/cpu/gemm.cpp
           src/cpu/matrix_vector.cpp
           src/cpu/nearest.cpp
           src/cpu/tile.cpp
+          src/elementwise/activate.cu
+          src/elementwise/arithmetic.cu
+          src/elementwise/dynamic_tanh.cu
+          src/elementwise/gated_unit.cu
+          src/elementwise/quantization.cu
+          src/elementwise/sweep.cpp
           src/gemm/gemm.cpp
           src/gemm/lora.cpp
           src/gemm/mode_product.cpp
@@ -30,6 +37,15 @@ gridkeel_add_library(
           src/kmeans/relocation.cpp
           src/kmeans/splits.cu
           src/kmeans/work.cu
+          src/losses/cross_entropy.cpp
+          src/losses/divergences.cu
+          src/losses/element_losses.cu
+          src/losses/entropy_kernels.cu
+          src/losses/histogram_loss.cu
+          src/losses/linear_cross_entropy.cpp
+          src/losses/pair_losses.cu
+          src/losses/terms.cpp
+          src/losses/triplet_loss.cu
           src/mixture/densities.cpp
           src/mixture/expectation.cu
           src/mixture/fit.cpp
@@ -39,12 +55,27 @@ gridkeel_add_library(
           src/mixture/sweep.cpp
           src/rope/rope.cpp
           src/rope/rotation.cu
+          src/rows/norm_kernels.cu
+          src/rows/norms.cpp
+          src/rows/row_tensor.cpp
+          src/rows/softmax.cu
+          src/rows/spectral_norm.cu
+          src/rows/unit_length.cu
           src/tensor/checks.cpp
           src/tensor/convert.cpp
           src/tensor/copy.cu
           src/tensor/overlap.cpp
           src/tensor/scratch.cpp
           src/tensor/tensor.cpp
+          src/tensor/views.cpp
+          src/windows/convolution.cpp
+          src/windows/direct.cu
+          src/windows/passes.cpp
+          src/windows/pooling.cpp
+          src/windows/pooling_kernels.cu
+          src/windows/window.cpp
+          src/windows/winograd.cu
+          src/windows/x_gradient.cu
   CUDA_SOURCES src/cuda/attention/dispatch.cpp
                src/cuda/attention/hopper_backward.cu
                src/cuda/attention/hopper_forward.cu
@@ -61,8 +92,12 @@ gridkeel_add_library(
                src/cuda/hopper/probe.cu
                src/cuda/hopper/tensor_map.cpp
                src/cuda/mixture_sweep.cu
+               src/cuda/rows/team_plan.cpp
                src/cuda/screen.cu
                src/cuda/transpose.cu
+               src/cuda/windows/hopper.cu
+               src/cuda/windows/warp_tiles.cu
+               src/cuda/windows/window_map.cpp
   PUBLIC gridkeel::core
   PRIVATE Eigen3::Eigen fmt::fmt
   CUDA_PRIVATE CUDA::cublas)

@@ -17,15 +17,6 @@ void check_batches(const TensorChecks& check, const Named& input, int own_axes, 
                            batches));
 }
 
-void check_broadcast(const TensorChecks& check, const Named& option, const Named& output) {
-  if (option.tensor == nullptr) return;
-  bool fits = option.tensor->rank() <= output.tensor->rank();
-  for (int axis = -1; fits && axis >= -option.tensor->rank(); --axis) {
-    fits = option.tensor->extent(axis) == 1 || option.tensor->extent(axis) == output.tensor->extent(axis);
-  }
-  if (!fits) check.refuse(fmt::format("{} does not broadcast to {}", describe(option), describe(output)));
-}
-
 /// [..., m] as [..., m, 1].
 Matrices as_columns(const ConstTensorView& vectors) {
   const Matrices rows = Matrices::of(vectors);
@@ -41,7 +32,7 @@ Product plan(const TensorChecks& check, const Named& a, const Named& b, const Na
   check.type(bias, {c.tensor->type(), ElementType::float32});
   check.type(a_scale, {ElementType::float32});
   check.type(b_scale, {ElementType::float32});
-  for (const Named& option : {bias, a_scale, b_scale}) check_broadcast(check, option, c);
+  for (const Named& option : {bias, a_scale, b_scale}) check.broadcasts(option, c);
   check.finite("alpha", options.alpha);
   check.finite("beta", options.beta);
   if (options.activation > Activation::swish) {

@@ -38,9 +38,7 @@ struct RotatePairs {
     if (!positions) return token;
     int section = 0;
     for (const Index start : rotation.section_starts) section += pair >= start ? 1 : 0;
-    const Index i = positions.offset(section, batch, token);
-    return positions.type == ElementType::int32 ? static_cast<const std::int32_t*>(positions.data)[i]
-                                                : static_cast<const std::int64_t*>(positions.data)[i];
+    return load_index(positions.data, positions.type, positions.offset(section, batch, token));
   }
 
   /// Whole turns are dropped in double: at position 1e6 a float's last place is 0.06 radians.
@@ -69,7 +67,7 @@ struct RotatePairs {
     second = Columns::round(values + Pairs);
   }
 
-  GK_HD void operator()(Index run, Index token, Index group) const {
+  GK_LONG_ITEM void operator()(Index run, Index token, Index group) const {
     const Index batch = group / head_groups, first_head = group % head_groups * item_heads,
                 pair = run * Pairs;
     float cosine[Pairs], sine[Pairs];

@@ -12,6 +12,14 @@
 
 namespace gridkeel::ml {
 
+Named Named::unless(const ConstTensorView& output) const {
+  bool is_same = tensor != nullptr && tensor->data() == output.data() && tensor->space() == output.space() &&
+                 extents_of(*tensor) == extents_of(output);
+  for (int axis = 0; is_same && axis < output.rank(); ++axis)
+    is_same = output.extent(axis) == 1 || tensor->stride(axis) == output.stride(axis);
+  return is_same ? Named(name, {}) : *this;
+}
+
 std::string describe(const Named& argument) {
   return fmt::format("{} [{}]", argument.name, fmt::join(extents_of(*argument.tensor), ", "));
 }
@@ -50,7 +58,7 @@ void TensorChecks::memory(std::initializer_list<Named> inputs, std::initializer_
       const ConstTensorView* tensor = argument.tensor;
       if (tensor == nullptr) continue;
       try {
-        detail::check_memory(device_, tensor->space(), tensor->data(), tensor->size(),
+        detail::check_memory(*device_, tensor->space(), tensor->data(), tensor->size(),
                              bytes_of(tensor->type()), argument.name);
       } catch (const InvalidArgument& error) {
         refuse(error.what());
@@ -64,10 +72,8 @@ void TensorChecks::memory(std::initializer_list<Named> inputs, std::initializer_
   }
   for (const Named& output : outputs) {
     if (output.tensor == nullptr || has_nested_axes(*output.tensor)) continue;
-    std::vector<Index> strides(output.tensor->rank());
-    for (int axis = 0; axis < output.tensor->rank(); ++axis) strides[axis] = output.tensor->stride(axis);
     refuse(fmt::format("{} is written, but with the strides [{}] its axes overlap", describe(output),
-                       fmt::join(strides, ", ")));
+                       fmt::join(strides_of(*output.tensor), ", ")));
   }
 }
 
@@ -104,6 +110,40 @@ void TensorChecks::shape(const Named& argument, const std::vector<Index>& expect
 void TensorChecks::alike(const Named& argument, const ConstTensorView& model) const {
   type(argument, {model.type()});
   shape(argument, extents_of(model));
+}
+
+void TensorChecks::parameter_type(const Named& argument, ElementType model) const {
+  type(argument, {model, ElementType::float32});
+}
+
+void TensorChecks::parameter(const Named& argument, ElementType model,
+                             const std::vector<Index>& expected) const {
+  parameter_type(argument, model);
+  shape(argument, expected);
+}
+
+void TensorChecks::indices(const Named& argument, const std::vector<Index>& expected) const {
+  type(argument, {ElementType::int32, ElementType::int64});
+  shape(argument, expected);
+}
+
+void TensorChecks::one_element(const Named& argument) const {
+  if (argument && argument.tensor->size() != 1)
+    refuse(fmt::format("{} must have one element", describe(argument)));
+}
+
+void TensorChecks::broadcasts(const Named& argument, const Named& model) const {
+  if (!argument) return;
+  bool fits = argument.tensor->rank() <= model.tensor->rank();
+  for (int axis = -1; fits && axis >= -argument.tensor->rank(); --axis)
+    fits = argument.tensor->extent(axis) == 1 || argument.tensor->extent(axis) == model.tensor->extent(axis);
+  if (!fits) refuse(fmt::format("{} does not broadcast to {}", describe(argument), describe(model)));
+}
+
+void TensorChecks::within(std::string_view name, double value, double least, double most) const {
+  finite(name, value);
+  if (value < least) refuse(fmt::format("{} is {}, and must be at least {}", name, value, least));
+  if (value > most) refuse(fmt::format("{} is {}, and must be at most {}", name, value, most));
 }
 
 void TensorChecks::finite(std::string_view name, double value) const {

@@ -1,23 +1,23 @@
 #pragma once
 
+#include <cmath>
 #include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "gridkeel/ml/tensor.hpp"
+#include "tensor/views.hpp"
 
 namespace gridkeel::ml {
 
 /// A tensor as messages call it. One that is absent passes every check.
-struct Named {
+struct Named : MaybeTensor {
   std::string_view name;
-  const ConstTensorView* tensor;
 
-  Named(std::string_view called, const ConstTensorView& given) : name(called), tensor(&given) {}
-  template <class Tensor>
-  Named(std::string_view called, const std::optional<Tensor>& given)
-      : name(called), tensor(given ? &*given : nullptr) {}
+  Named(std::string_view called, const MaybeTensor& given) : MaybeTensor(given), name(called) {}
+
+  /// Absent if it is the output itself, for a call that can work in place.
+  Named unless(const ConstTensorView& output) const;
 };
 
 /// As in "the key [2, 8, 100, 64]".
@@ -27,7 +27,9 @@ std::string_view name_of(ElementType type);
 /// Checks of a call's tensors. Each throws InvalidArgument, which starts with the function's name.
 class TensorChecks {
  public:
-  TensorChecks(const Device& device, std::string_view function) : device_(device), function_(function) {}
+  TensorChecks(const Device& device, std::string_view function) : device_(&device), function_(function) {}
+  /// For a call that has no memory to check.
+  explicit TensorChecks(std::string_view function) : function_(function) {}
 
   [[noreturn]] void refuse(std::string_view problem) const;
 
@@ -42,10 +44,20 @@ class TensorChecks {
   void shape(const Named& argument, const std::vector<Index>& expected) const;
   /// The type and the shape of `model`.
   void alike(const Named& argument, const ConstTensorView& model) const;
+  /// The model's type, or float.
+  void parameter_type(const Named& argument, ElementType model) const;
+  void parameter(const Named& argument, ElementType model, const std::vector<Index>& expected) const;
+  /// int32 or int64.
+  void indices(const Named& argument, const std::vector<Index>& expected) const;
+  void one_element(const Named& argument) const;
+  /// By NumPy's rule.
+  void broadcasts(const Named& argument, const Named& model) const;
+  /// Both bounds are allowed, and the value is finite.
+  void within(std::string_view name, double value, double least, double most = HUGE_VAL) const;
   void finite(std::string_view name, double value) const;
 
  private:
-  const Device& device_;
+  const Device* device_ = nullptr;
   std::string_view function_;
 };
 

@@ -64,6 +64,20 @@ GK_HD Real load_element(const void* data, ElementType type, Index i) {
   return static_cast<const BFloat16*>(data)[i];
 }
 
+/// Element i of int32 or int64.
+GK_HD inline Index load_index(const void* data, ElementType type, Index i) {
+  return type == ElementType::int32 ? static_cast<const std::int32_t*>(data)[i]
+                                    : static_cast<const std::int64_t*>(data)[i];
+}
+
+GK_HD inline void store_index(void* data, ElementType type, Index i, Index value) {
+  if (type == ElementType::int32) {
+    static_cast<std::int32_t*>(data)[i] = static_cast<std::int32_t>(value);
+  } else {
+    static_cast<std::int64_t*>(data)[i] = value;
+  }
+}
+
 GK_HD inline void store_element(void* data, ElementType type, Index i, float value) {
   if (type == ElementType::float32) {
     static_cast<float*>(data)[i] = value;

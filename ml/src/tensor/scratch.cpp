@@ -27,6 +27,13 @@ ScratchTensor::ScratchTensor(const Device& device, ElementType type, const std::
     : memory_(device, bytes_for(type, extents)),
       view_(unpadded({memory_.data(), type, device.space(), padded(extents, type)}, extents)) {}
 
+ScratchTensor ScratchTensor::packed(const Device& device, ElementType type,
+                                    const std::vector<Index>& extents) {
+  ScratchTensor scratch(device, type, {count_of(extents)});
+  scratch.view_ = reshaped(scratch.view_, extents);
+  return scratch;
+}
+
 ScratchTensor copy_of(const Device& device, const ConstTensorView& tensor, ElementType type) {
   ScratchTensor copy(device, type, extents_of(tensor));
   copy_elements(device, tensor, copy.view());
@@ -40,12 +47,6 @@ bool has_aligned_rows(const ConstTensorView& tensor) {
       return false;
   }
   return tensor.extent(-1) == 1 || tensor.stride(-1) == 1;
-}
-
-std::vector<Index> extents_of(const ConstTensorView& tensor) {
-  std::vector<Index> extents(tensor.rank());
-  for (int axis = 0; axis < tensor.rank(); ++axis) extents[axis] = tensor.extent(axis);
-  return extents;
 }
 
 }  // namespace gridkeel::ml

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tensor/elements.hpp"
+#include "tensor/views.hpp"
 
 namespace gridkeel::ml {
 
@@ -18,6 +19,9 @@ class ScratchTensor {
  public:
   ScratchTensor(const Device& device, ElementType type, const std::vector<Index>& extents);
 
+  /// With no gaps between its rows.
+  static ScratchTensor packed(const Device& device, ElementType type, const std::vector<Index>& extents);
+
   const TensorView& view() const { return view_; }
 
  private:
@@ -30,7 +34,5 @@ ScratchTensor copy_of(const Device& device, const ConstTensorView& tensor, Eleme
 
 /// Whether the last axis has stride 1 and every row is aligned. Axes of extent 1 may have any stride.
 bool has_aligned_rows(const ConstTensorView& tensor);
-
-std::vector<Index> extents_of(const ConstTensorView& tensor);
 
 }  // namespace gridkeel::ml

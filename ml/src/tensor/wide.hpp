@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cmath>
+
 #include "gridkeel/core/short_floats.hpp"
+#include "tensor/code_size.hpp"
 
 namespace gridkeel::ml {
 
@@ -23,25 +26,45 @@ GK_HD unsigned pack_pair(float low, float high) {
 #endif
 }
 
-/// Neighbouring elements that one instruction moves, so their address is a multiple of their size. Short ones
-/// are kept in words, which the compiler would otherwise split.
+/// The nearest T, ties to even. An int8 saturates, and has 0 for NaN.
+template <class T>
+GK_HD T narrow(float value) {
+  if constexpr (std::is_same_v<T, std::int8_t>) {
+#ifdef __CUDA_ARCH__
+    int whole = 0;
+    asm("cvt.rni.sat.s8.f32 %0, %1;" : "=r"(whole) : "f"(value));
+    return static_cast<T>(whole);
+#else
+    return static_cast<T>(std::isnan(value) ? 0
+                                            : std::nearbyint(std::fmin(std::fmax(value, -128.0F), 127.0F)));
+#endif
+  } else {
+    return T(value);
+  }
+}
+
+/// Neighbouring elements that move at once, so their address is a multiple of this type's alignment. Short
+/// ones are kept in words, which the compiler would otherwise split.
 template <class T, int Count = wide_bytes / sizeof(T)>
-struct alignas(Count * sizeof(T)) Wide {
+struct alignas(detail::smaller<std::size_t>(Count * sizeof(T), wide_bytes)) Wide {
   static constexpr int count = Count;
   static constexpr int bytes = Count * sizeof(T);
   using Word = std::conditional_t<(sizeof(T) >= 4 || bytes < 4), T, unsigned>;
 #ifdef __CUDA_ARCH__
   using Whole = std::conditional_t<
-      bytes == 16, uint4,
+      bytes >= wide_bytes, uint4,
       std::conditional_t<bytes == 8, uint2, std::conditional_t<bytes == 2, std::uint16_t, Word>>>;
+  static constexpr int wholes = (bytes + wide_bytes - 1) / wide_bytes;
 #endif
   Word words[bytes / sizeof(Word)];
 
   GK_HD static Wide load(const T* from) {
     Wide wide;
 #ifdef __CUDA_ARCH__
-    const Whole whole = *reinterpret_cast<const Whole*>(from);
-    memcpy(&wide, &whole, bytes);
+    Whole whole[wholes];
+#pragma unroll
+    for (int i = 0; i < wholes; ++i) whole[i] = reinterpret_cast<const Whole*>(from)[i];
+    memcpy(&wide, whole, bytes);
 #else
     memcpy(&wide, from, bytes);
 #endif
@@ -50,20 +73,21 @@ struct alignas(Count * sizeof(T)) Wide {
 
   GK_HD void store(T* to) const {
 #ifdef __CUDA_ARCH__
-    Whole whole;
-    memcpy(&whole, this, bytes);
-    *reinterpret_cast<Whole*>(to) = whole;
+    Whole whole[wholes];
+    memcpy(whole, this, bytes);
+#pragma unroll
+    for (int i = 0; i < wholes; ++i) reinterpret_cast<Whole*>(to)[i] = whole[i];
 #else
     memcpy(static_cast<void*>(to), this, bytes);
 #endif
   }
 
-  /// The first `present` of the elements that lie `stride` apart, then zeros.
-  GK_HD static Wide gather(const T* from, Index stride, Index present) {
+  /// Those in [begin, end) of the elements that lie `stride` apart, and zeros for the rest.
+  GK_HD static Wide gather(const T* from, Index stride, Index end, int begin = 0) {
     T values[Count] = {};
     GK_UNROLL
     for (int i = 0; i < Count; ++i) {
-      if (i < present) values[i] = from[i * stride];
+      if (i >= begin && i < end) values[i] = from[i * stride];
     }
     Wide wide;
     memcpy(&wide, values, bytes);
@@ -77,7 +101,7 @@ struct alignas(Count * sizeof(T)) Wide {
       if constexpr (sizeof(T) == 2 && Count > 1) {
         if (i % 2 == 0) wide.words[i / 2] = pack_pair<T>(values[i], values[i + 1]);
       } else {
-        const T value(values[i]);
+        const T value = narrow<T>(values[i]);
         memcpy(reinterpret_cast<char*>(&wide) + i * sizeof(T), &value, sizeof(T));
       }
     }

@@ -79,6 +79,17 @@ struct ShortFloat {
       return;
     }
 #endif
+#if __CUDA_ARCH__ >= 900
+    if constexpr (sizeof(Bits) == 1) {
+      std::uint16_t pair = 0;
+      if constexpr (ExponentBits == 4)
+        asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %1;" : "=h"(pair) : "f"(value));
+      if constexpr (ExponentBits == 5)
+        asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %1;" : "=h"(pair) : "f"(value));
+      bits = static_cast<Bits>(pair);
+      return;
+    }
+#endif
     bits = static_cast<Bits>(Format::encode(value));
   }
 

@@ -3,9 +3,8 @@
 // Tokens of a head in any GPU's shared memory, and attention's two kinds of product with them: on the tensor
 // cores where those take the type, else by multiply-adds that leave their sums in the same places.
 
-#include <cuda_pipeline_primitives.h>
-
 #include "cuda/attention/softmax.cuh"
+#include "cuda/stream_tiles.cuh"
 #include "cuda/warp_instructions.cuh"
 #include "gridkeel/core/detail/shared_memory.cuh"
 #include "tensor/wide.hpp"
@@ -119,25 +118,6 @@ __device__ void add_weighted(Sums<Columns>& sums, const Sums<Tokens>& weights, c
         }
       }
     }
-  }
-}
-
-/// Calls use(stage) on `count` tiles, which load(stage) brings in order. With two stages, a tile arrives
-/// while the last is used.
-template <class Load, class Use>
-__device__ void stream_tiles(Index count, int stages, const Load& load, const Use& use) {
-  for (Index next = 0; next < count + stages - 1; ++next) {
-    if (next < count) load(static_cast<int>(next & (stages - 1)));
-    __pipeline_commit();
-    if (next < stages - 1) continue;
-    if (stages == 2) {
-      __pipeline_wait_prior(1);
-    } else {
-      __pipeline_wait_prior(0);
-    }
-    __syncthreads();
-    use(static_cast<int>((next + 1) & (stages - 1)));
-    __syncthreads();
   }
 }
 

@@ -21,9 +21,11 @@ class DepthSplit {
  public:
   /// Into at most `wanted` parts, each a multiple of `least_terms`.
   DepthSplit(const Device& device, const Product& whole, Index wanted, Index least_terms)
-      : device_(device), whole_(whole), in_parts_(whole), terms_(whole.depth) {
-    if (wanted < 2 || whole.depth < 2 * least_terms) return;
-    terms_ = detail::ceil_div(whole.depth, wanted * least_terms) * least_terms;
+      : device_(device),
+        whole_(whole),
+        in_parts_(whole),
+        terms_(part_terms(whole.depth, wanted, least_terms)) {
+    if (count() == 1) return;
     sums_ = Buffer<float>(device, count() * whole.size());
     in_parts_ = {count() * whole.batches,
                  whole.rows,
@@ -34,6 +36,11 @@ class DepthSplit {
                  {sums_.data(), ElementType::float32, whole.rows * whole.columns, whole.columns, 1},
                  1,
                  0};
+  }
+
+  static Index part_terms(Index depth, Index wanted, Index least_terms) {
+    if (wanted < 2 || depth < 2 * least_terms) return depth;
+    return detail::ceil_div(depth, wanted * least_terms) * least_terms;
   }
 
   /// What the kernel computes.

@@ -7,44 +7,15 @@
 // tile. Two blocks with neighbouring tiles need the same B, or the same A: each loads half of it for both,
 // which saves up to a third of the reads from the L2 cache.
 
-#include "cuda/gemm/depth_split.hpp"
 #include "cuda/gemm/epilogue.cuh"
-#include "cuda/gemm/tile_order.hpp"
+#include "cuda/gemm/tensor_core_job.cuh"
 #include "cuda/hopper/pipeline.cuh"
-#include "cuda/hopper/tiles.cuh"
 
 namespace gridkeel::ml::hopper {
 
-constexpr int pair_blocks = 2;
-/// Operands come in boxes of this many rows, whichever way their terms run.
-constexpr int box_rows = 64;
-using Box = Slab<box_rows>;
-
-/// A, or the transpose of B.
-struct GemmInput {
-  TensorMap tensor;
-  Terms run;
-  /// Whether both blocks of a pair need the same part.
-  bool is_shared;
-};
-
-struct GemmJob {
-  GemmInput a, b;
-  /// The copy engine stores the slabs that end by this column, and the threads any others.
-  Index boxed_columns;
-  TensorMap c;
-  Product product;
-  /// Of a pair's two tiles together.
-  TileOrder order;
-  DepthParts parts;
-  int stages_per_tile;
-  bool stores_runs;
-  /// Whether the epilogue is one factor for all of C.
-  bool only_scales;
-};
-
-template <int ElementBytes, int Columns>
+template <int ElementBytes, int Columns, class Feed>
 class GemmBlock {
+  using Job = typename Feed::Job;
   static constexpr int stages = Columns == 256 ? 4 : 6;
   static constexpr int stage_terms = row_bytes / ElementBytes;
   static constexpr int slab_pairs = slab_columns / 4;
@@ -64,7 +35,7 @@ class GemmBlock {
     StageRing ring;
   };
 
-  __device__ explicit GemmBlock(const GemmJob& job) : job_(job), shared_(aligned_shared<Shared>()) {}
+  __device__ explicit GemmBlock(const Job& job) : job_(job), shared_(aligned_shared<Shared>()) {}
 
   __device__ void run() {
     if (threadIdx.x == 0) {
@@ -76,44 +47,24 @@ class GemmBlock {
   }
 
  private:
-  __device__ static int rank() { return static_cast<int>(blockIdx.x % pair_blocks); }
-
   /// Calls body(corner) for this block's tiles. The last of an odd number lies outside C.
   template <class Body>
   __device__ void for_each_tile(const Body& body) const {
     for (unsigned tile = blockIdx.x / pair_blocks; tile < job_.order.count; tile += gridDim.x / pair_blocks) {
       const TileOrder::Start start = job_.order.start(tile);
       body(Corner{static_cast<int>(start.batch), 0,
-                  static_cast<int>(start.row) + (job_.a.is_shared ? 0 : rank() * block_rows),
-                  static_cast<int>(start.column) + (job_.b.is_shared ? 0 : rank() * Columns)});
-    }
-  }
-
-  template <int Boxes>
-  __device__ static void load(Box (&boxes)[Boxes], const GemmInput& input, int batch, int first, int term,
-                              Barrier& done) {
-#pragma unroll
-    for (int box = 0; box < Boxes; ++box) {
-      const int line = first + box * box_rows;
-      const Corner at =
-          input.run == Terms::along_rows ? Corner{batch, 0, line, term} : Corner{batch, 0, term, line};
-      if (!input.is_shared) {
-        load_box(&boxes[box], input.tensor, at, done);
-      } else if (box % pair_blocks == rank()) {
-        load_box_for_pair(&boxes[box], input.tensor, at, done);
-      }
+                  static_cast<int>(start.row) + (job_.a.is_shared ? 0 : rank_in_pair() * block_rows),
+                  static_cast<int>(start.column) + (job_.b.is_shared ? 0 : rank_in_pair() * Columns)});
     }
   }
 
   __device__ void produce() {
     Position at;
     for_each_tile([&](Corner tile) {
-      const auto batch = static_cast<int>(job_.parts.operand_batch(tile.batch));
       auto term = static_cast<int>(job_.parts.first_term(tile.batch));
+      tile.batch = static_cast<int>(job_.parts.operand_batch(tile.batch));
       for (int i = 0; i < job_.stages_per_tile; ++i, at.advance(), term += stage_terms) {
-        Barrier& done = shared_.ring.begin_filling(at, sizeof(Stage));
-        load(shared_.stage[at.stage].a, job_.a, batch, tile.row, term, done);
-        load(shared_.stage[at.stage].b, job_.b, batch, tile.column, term, done);
+        Feed::load(job_, shared_.stage[at.stage], tile, term, shared_.ring.begin_filling(at, sizeof(Stage)));
       }
     });
     // The other block's consumers arrive at this one's barriers, so it must outlive them.
@@ -186,21 +137,12 @@ class GemmBlock {
         });
       });
     } else {
-      using Along = std::integral_constant<Terms, Terms::along_rows>;
-      using Down = std::integral_constant<Terms, Terms::down_columns>;
       either<Half, BFloat16>(job_.product.a.type == ElementType::float16, [&](auto element) {
-        either<Along, Down>(job_.a.run == Terms::along_rows, [&](auto a) {
-          either<Along, Down>(job_.b.run == Terms::along_rows, [&](auto b) {
-            accumulate<decltype(element), decltype(a)::value, decltype(b)::value>(sums, group, at);
-          });
+        Feed::with_runs(job_, [&](auto a, auto b) {
+          accumulate<decltype(element), decltype(a)::value, decltype(b)::value>(sums, group, at);
         });
       });
     }
-  }
-
-  template <class First, class Second, class Body>
-  __device__ static void either(bool is_first, const Body& body) {
-    return is_first ? body(First{}) : body(Second{});
   }
 
   /// A 16-bit C leaves through shared memory, so that the next tile starts while the copy engine writes.
@@ -275,7 +217,7 @@ class GemmBlock {
     if (lane_index() == 0) await_stores<0>();
   }
 
-  const GemmJob& job_;
+  const Job& job_;
   Shared& shared_;
   int warp_ = 0, next_staging_ = 0;
   unsigned held_[Columns / 4] = {};
@@ -283,10 +225,10 @@ class GemmBlock {
   int held_slabs_ = 0;
 };
 
-template <int ElementBytes, int Columns>
+template <int ElementBytes, int Columns, class Feed>
 __global__ void GK_BLOCK_PAIRS __launch_bounds__(block_threads, 1)
-    multiply_tiles(const __grid_constant__ GemmJob job) {
-  if constexpr (is_compiled) GemmBlock<ElementBytes, Columns>(job).run();
+    multiply_tiles(const __grid_constant__ typename Feed::Job job) {
+  if constexpr (is_compiled) GemmBlock<ElementBytes, Columns, Feed>(job).run();
 }
 
 }  // namespace gridkeel::ml::hopper

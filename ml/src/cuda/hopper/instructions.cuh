@@ -106,6 +106,30 @@ __device__ inline void load_box_for_pair(void* to, const TensorMap& tensor, Corn
       : "memory");
 }
 
+/// In im2col mode, from a map with `axes` axes in its plane. The box's first window starts at `start`, and
+/// `offsets` name a tap in each. Both have three entries, slowest first, of which the last `axes` count.
+__device__ inline void load_window_box(void* to, const CUtensorMap& map, int axes, int sample,
+                                       const int* start, const int* offsets, int channel, Barrier& done) {
+#define GK_LOAD_WINDOWS(rank, place, tap)                                                               \
+  asm volatile("cp.async.bulk.tensor." rank                                                             \
+               ".shared::cluster.global.im2col.mbarrier::complete_tx::bytes "                           \
+               "[%0], [%1, {%3, " place ", %4}], [%2], {" tap "};" ::"r"(shared_address(to)),           \
+               "l"(&map), "r"(shared_address(&done)), "r"(channel), "r"(sample), "r"(start[2]),         \
+               "r"(start[1]), "r"(start[0]), "h"(static_cast<std::uint16_t>(offsets[2])),               \
+               "h"(static_cast<std::uint16_t>(offsets[1])), "h"(static_cast<std::uint16_t>(offsets[0])) \
+               : "memory")
+  // NOLINTBEGIN(bugprone-branch-clone): the instructions differ.
+  if (axes == 1) {
+    GK_LOAD_WINDOWS("3d", "%5", "%8");
+  } else if (axes == 2) {
+    GK_LOAD_WINDOWS("4d", "%5, %6", "%8, %9");
+  } else {
+    GK_LOAD_WINDOWS("5d", "%5, %6, %7", "%8, %9, %10");
+  }
+  // NOLINTEND(bugprone-branch-clone)
+#undef GK_LOAD_WINDOWS
+}
+
 /// Both addresses and the size are multiples of 16.
 __device__ inline void load_bytes(void* to, const void* from, int bytes, Barrier& done) {
   asm volatile(

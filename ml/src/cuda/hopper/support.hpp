@@ -2,6 +2,8 @@
 
 #include <cuda.h>
 
+#include <functional>
+
 #include "gridkeel/ml/tensor.hpp"
 
 namespace gridkeel::ml::hopper {
@@ -22,6 +24,11 @@ struct TensorMap {
   /// 0 where that axis is broadcast, else 1.
   int head_step, batch_step;
 };
+
+/// Asked for by name, so that programs start on machines without a driver.
+void* driver_function(const char* name);
+/// Calls the driver's encoder, and throws if that fails.
+void encode_map(const Device& device, const std::function<CUresult()>& encode);
 
 /// Of a tensor with four axes and 8 or 16 bits an element.
 bool is_addressable(const ConstTensorView& tensor);

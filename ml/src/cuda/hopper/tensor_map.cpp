@@ -11,9 +11,9 @@ namespace {
 
 constexpr int axes = 4;
 
-/// Asked for by name, so that programs start on machines without a driver.
-decltype(&cuTensorMapEncodeTiled) find_encoder() {
-  constexpr const char* name = "cuTensorMapEncodeTiled";
+}  // namespace
+
+void* driver_function(const char* name) {
   void* function = nullptr;
 #if CUDART_VERSION >= 12050
   const cudaError_t status =
@@ -22,11 +22,18 @@ decltype(&cuTensorMapEncodeTiled) find_encoder() {
   const cudaError_t status = cudaGetDriverEntryPoint(name, &function, cudaEnableDefault, nullptr);
 #endif
   detail::check_cuda(status, "looking for the driver's tensor maps");
-  if (function == nullptr) throw Unavailable("the NVIDIA driver has no cuTensorMapEncodeTiled");
-  return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
+  if (function == nullptr) throw Unavailable(fmt::format("the NVIDIA driver has no {}", name));
+  return function;
 }
 
-}  // namespace
+void encode_map(const Device& device, const std::function<CUresult()>& encode) {
+  const detail::DeviceScope scope(device);
+  // The driver needs a context, which a thread that has launched nothing yet lacks.
+  detail::check_cuda(cudaSetDevice(device.space().ordinal), "selecting the GPU");
+  if (const CUresult status = encode(); status != CUDA_SUCCESS)
+    throw DeviceError(
+        fmt::format("CUDA's driver refused a tensor map, with error {}", static_cast<int>(status)));
+}
 
 bool is_addressable(const ConstTensorView& tensor) {
   constexpr Index most_stride = Index{1} << 38;
@@ -38,10 +45,8 @@ bool is_addressable(const ConstTensorView& tensor) {
 }
 
 TensorMap make_tensor_map(const Device& device, const ConstTensorView& tensor, int box_rows) {
-  const detail::DeviceScope scope(device);
-  // The driver needs a context, which a thread that has launched nothing yet lacks.
-  detail::check_cuda(cudaSetDevice(device.space().ordinal), "selecting the GPU");
-  static const auto encode = find_encoder();
+  static const auto encoder =
+      reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(driver_function("cuTensorMapEncodeTiled"));
 
   const int width = bytes_of(tensor.type());
   // The driver counts axes from the fastest, and has no stride for that one.
@@ -58,14 +63,12 @@ TensorMap make_tensor_map(const Device& device, const ConstTensorView& tensor, i
   const cuuint32_t element_steps[axes] = {1, 1, 1, 1};
 
   TensorMap result{.head_step = extents[2] > 1 ? 1 : 0, .batch_step = extents[3] > 1 ? 1 : 0};
-  const CUresult status = encode(
-      &result.map, width == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16, axes,
-      const_cast<void*>(tensor.data()), extents, strides, box, element_steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
-      CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  if (status != CUDA_SUCCESS) {
-    throw DeviceError(
-        fmt::format("CUDA's driver refused a tensor map, with error {}", static_cast<int>(status)));
-  }
+  encode_map(device, [&] {
+    return encoder(&result.map, width == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16,
+                   axes, const_cast<void*>(tensor.data()), extents, strides, box, element_steps,
+                   CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  });
   return result;
 }
 
