@@ -15,7 +15,7 @@ namespace gridkeel::ml {
 
 template <class Fold, class Formula, class... In>
 struct FoldParts {
-  static constexpr int inputs = sizeof...(In), count = run_length<In...>, runs_at_once = 2;
+  static constexpr int inputs = sizeof...(In), count = run_length<In...>;
   static constexpr int outputs = decltype(as_floats(std::declval<Formula>()((sizeof(In), 0.0F)...)))::count;
 
   FoldSweep sweep;
@@ -23,64 +23,42 @@ struct FoldParts {
   float* partials;
   Index partial_count;
 
-  /// A run of each input.
-  struct Step {
-    Index offsets[inputs];
-    Place<count> at;
-  };
-
-  template <class Kind>
-  struct Requests {
-    Line<Kind, count> lines[runs_at_once];
-    decltype(lines[0].request({})) runs[runs_at_once];
-
-    GK_HD Requests(const Operand& operand, int input, const Step* steps) {
-      GK_UNROLL
-      for (int i = 0; i < runs_at_once; ++i) {
-        lines[i] = {operand, steps[i].offsets[input], 0};
-        runs[i] = lines[i].request(steps[i].at);
-      }
-    }
-  };
-
   GK_LONG_ITEM void operator()(Index item, Index part, Index kept) const {
     Floats<count> totals[outputs];
     GK_UNROLL
     for (int i = 0; i < outputs * count; ++i) totals[i / count][i % count] = Fold::neutral;
-    Step first{};
-    sweep.kept.add_offsets(kept, first.offsets);
     const Index end = detail::smaller((part + 1) * sweep.part_lines, sweep.folded.count);
-    for (Index line = part * sweep.part_lines, column = item * count; line < end;) {
-      Step steps[runs_at_once];
+    Index kept_offsets[inputs] = {};
+    sweep.kept.add_offsets(kept, kept_offsets);
+    GK_NO_UNROLL
+    for (Index line = part * sweep.part_lines; line < end; ++line) {
+      Index offsets[inputs];
       GK_UNROLL
-      for (Step& step : steps) {
-        step = first;
-        sweep.folded.add_offsets(detail::smaller(line, end - 1), step.offsets);
-        step.at = {line < end ? column : sweep.length, sweep.length};
-        column += sweep.line_items * count;
-        if (column >= sweep.length) column = item * count, ++line;
-      }
-      request(totals, steps, std::index_sequence_for<In...>{});
+      for (int i = 0; i < inputs; ++i) offsets[i] = kept_offsets[i];
+      sweep.folded.add_offsets(line, offsets);
+      take_line(totals, item * count, offsets, std::index_sequence_for<In...>{});
     }
     deliver(totals, item, (kept * sweep.parts + part) * sweep.partial_width());
   }
 
   template <std::size_t... I>
-  GK_HD void request(Floats<count>* totals, const Step* steps, std::index_sequence<I...> /*inputs*/) const {
-    take(totals, steps, Requests<In>(sweep.operands[I], I, steps)...);
+  GK_HD void take_line(Floats<count>* totals, Index first, const Index* offsets,
+                       std::index_sequence<I...> /*inputs*/) const {
+    take_runs(totals, first, Line<In, count>(sweep.operands[I], offsets[I], 0)...);
   }
 
-  template <class... Requested>
-  GK_HD void take(Floats<count>* totals, const Step* steps, const Requested&... requested) const {
-    GK_UNROLL
-    for (int i = 0; i < runs_at_once; ++i) {
-      auto results = evaluate<count>(formula, requested.lines[i].receive(requested.runs[i], steps[i].at)...);
+  template <class... Lines>
+  GK_HD void take_runs(Floats<count>* totals, Index first, const Lines&... lines) const {
+    GK_NO_UNROLL
+    for (Index column = first; column < sweep.length; column += sweep.line_items * count) {
+      const Place<count> at{column, sweep.length};
+      auto results = evaluate<count>(formula, lines.fetch(at)...);
       GK_UNROLL
       for (int output = 0; output < outputs; ++output) {
-        blank_overhang<Fold>(results.of[output], steps[i].at);
+        blank_overhang<Fold>(results.of[output], at);
         GK_UNROLL
-        for (int j = 0; j < count; ++j)
-          totals[output][j] = Fold::combine(totals[output][j], results.of[output][j]);
+        for (int i = 0; i < count; ++i)
+          totals[output][i] = Fold::combine(totals[output][i], results.of[output][i]);
       }
     }
   }

@@ -29,8 +29,11 @@ GK_HD Floats<Count> as_floats(const Floats<Count>& values) {
 template <int Count>
 struct Place {
   Index column, length;
+  bool is_whole = column >= 0 && column <= length - Count;
+  /// Set, as a constant, where the run is whole and every line is plain. The other cases then compile to
+  /// nothing.
+  bool is_plain = false;
 
-  GK_HD bool is_whole() const { return column >= 0 && column <= length - Count; }
   // The run's elements in [begin, end) are inside.
   GK_HD int begin() const { return column < 0 ? static_cast<int>(-column) : 0; }
   GK_HD int end() const {
@@ -59,6 +62,7 @@ template <class T, int Count>
 class Line {
  public:
   using Run = Wide<T, Count>;
+  using Request = Run;
 
   Line() = default;
   GK_HD Line(const Operand& operand, Index offset, Index start)
@@ -68,16 +72,25 @@ class Line {
                  (reinterpret_cast<std::uintptr_t>(first_) + start * sizeof(T)) % alignof(Run) == 0) {}
 
   GK_HD const T* first() const { return first_; }
-  GK_HD bool moves_at_once(const Place<Count>& at) const { return (Count == 1 || is_wide_) && at.is_whole(); }
+  GK_HD bool moves_at_once(const Place<Count>& at) const {
+    return at.is_plain || ((Count == 1 || is_wide_) && at.is_whole);
+  }
 
   GK_HD Run fetch(const Place<Count>& at) const {
     if (moves_at_once(at)) return Run::load(address(at));
     return gather(first_, step_, at);
   }
 
-  // A fetch in two steps, between which other loads can start.
-  GK_HD Run request(const Place<Count>& at) const { return fetch(at); }
-  GK_HD static Run receive(const Run& requested, const Place<Count>& /*at*/) { return requested; }
+  /// Whether whole runs need no gathering.
+  GK_HD bool is_plain() const { return is_wide_ || step_ == 0 || first_ == nullptr; }
+
+  // A plain fetch in two steps, between which other loads can start. It alone takes a step of 0.
+  GK_HD void request(const Place<Count>& at, Run& requested) const {
+    if (step_ != 0) requested = Run::load(address(at));
+  }
+  GK_HD Run receive(const Run& requested, const Place<Count>& /*at*/) const {
+    return step_ != 0 ? requested : Run::gather(first_, 0, Count);
+  }
 
   /// Does nothing for a tensor with no data.
   GK_HD void put(const Place<Count>& at, const float* values) const {
@@ -130,49 +143,71 @@ class Line<OrFloat<T>, Count> {
 
   Line() = default;
   GK_HD Line(const Operand& operand, Index offset, Index start)
-      : operand_(&operand), offset_(offset), start_(start) {}
+      : first_(static_cast<std::byte*>(operand.data)),
+        step_(operand.step),
+        is_float_(std::is_same_v<T, float> || operand.type == ElementType::float32) {
+    const int bytes = is_float_ ? sizeof(float) : sizeof(T);
+    if (first_ != nullptr) first_ += offset * bytes;
+    is_wide_ = step_ == 1 && (reinterpret_cast<std::uintptr_t>(first_) + start * bytes) % wide_bytes == 0;
+    constant_ = operand.constant;
+  }
 
   GK_HD Run fetch(const Place<Count>& at) const {
-    Run run;
-    const auto widen = [&](const auto& stored) {
-      GK_UNROLL
-      for (int i = 0; i < Count; ++i) run[i] = stored[i];
-    };
-    if (operand_->step == 0) {
-      const float value = element(0);
-      GK_UNROLL
-      for (int i = 0; i < Count; ++i) run[i] = value;
-    } else if (is_float()) {
-      widen(as<float>().fetch(at));
-    } else {
-      widen(as<T>().fetch(at));
+    if (at.is_plain ? step_ != 0 : is_wide_ && at.is_whole) {
+      return is_float_ ? widened(Wide<float, Count>::load(as<float>() + at.column))
+                       : widened(Wide<T, Count>::load(as<T>() + at.column));
     }
+    if (!at.is_plain && step_ != 0) return gather(*this, at);
+    const float value = element(0);
+    Run run;
+    GK_UNROLL
+    for (float& each : run.values) each = value;
     return run;
   }
 
   GK_HD float element(Index column) const {
-    if (operand_->data == nullptr) return operand_->constant;
-    const Index i = offset_ + column * operand_->step;
-    return is_float() ? static_cast<const float*>(operand_->data)[i]
-                      : static_cast<const T*>(operand_->data)[i];
+    if (first_ == nullptr) return constant_;
+    return is_float_ ? as<float>()[column * step_] : as<T>()[column * step_];
   }
-
-  GK_HD static Request request(const Place<Count>& /*at*/) { return {}; }
-  GK_HD Run receive(Request /*requested*/, const Place<Count>& at) const { return fetch(at); }
 
   GK_HD void put(const Place<Count>& at, const float* values) const {
-    is_float() ? as<float>().put(at, values) : as<T>().put(at, values);
+    const Operand line{first_, {}, step_};
+    is_float_ ? Line<float, Count>(line, 0, at.column).put(at, values)
+              : Line<T, Count>(line, 0, at.column).put(at, values);
   }
+
+  GK_HD bool is_plain() const { return is_wide_ || step_ == 0; }
+  GK_HD static void request(const Place<Count>& /*at*/, Request& /*requested*/) {}
+  GK_HD Run receive(Request /*requested*/, const Place<Count>& at) const { return fetch(at); }
 
  private:
-  GK_HD bool is_float() const { return std::is_same_v<T, float> || operand_->type == ElementType::float32; }
   template <class Stored>
-  GK_HD Line<Stored, Count> as() const {
-    return {*operand_, offset_, start_};
+  GK_HD const Stored* as() const {
+    return reinterpret_cast<const Stored*>(first_);
   }
 
-  const Operand* operand_;
-  Index offset_, start_;
+  template <class Stored>
+  GK_HD static Run widened(const Stored& stored) {
+    Run run;
+    GK_UNROLL
+    for (int i = 0; i < Count; ++i) run[i] = stored[i];
+    return run;
+  }
+
+  template <class Stored>
+  GK_HD Run gathered(const Place<Count>& at) const {
+    return widened(
+        Wide<Stored, Count>::gather(as<Stored>() + at.column * step_, step_, at.end(), at.begin()));
+  }
+
+  GK_NO_INLINE GK_HD static Run gather(Line line, Place<Count> at) {
+    return line.is_float_ ? line.template gathered<float>(at) : line.template gathered<T>(at);
+  }
+
+  std::byte* first_;
+  Index step_;
+  float constant_;
+  bool is_float_, is_wide_;
 };
 
 /// A formula's results for a run, [result][element].
@@ -221,10 +256,10 @@ struct KeepingGreatest {
 /// Sets what overhangs the line to a value that changes no fold.
 template <class Fold, int Count>
 GK_HD void blank_overhang(Floats<Count>& run, const Place<Count>& at) {
-  if (at.is_whole()) return;
-  const int begin = at.begin(), end = at.end();
+  if (at.is_whole) return;
+  const unsigned inside = (1U << at.end()) - (1U << at.begin());
   GK_UNROLL
-  for (int i = 0; i < Count; ++i) run[i] = i >= begin && i < end ? run[i] : Fold::neutral;
+  for (int i = 0; i < Count; ++i) run[i] = (inside >> i & 1) != 0 ? run[i] : Fold::neutral;
 }
 
 /// In pairs.

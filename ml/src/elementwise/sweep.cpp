@@ -1,7 +1,10 @@
 #include "elementwise/sweep.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <span>
+
+#include "gridkeel/core/error.hpp"
 
 namespace gridkeel::ml {
 namespace {
@@ -67,6 +70,18 @@ TransformSweep::TransformSweep(const std::vector<Index>& extents, std::initializ
   set_operands(arguments, axes.front(), operands);
   length = axes.front().extent;
   for (const SweepAxis& axis : std::span(axes).subspan(1)) lines.add(axis);
+}
+
+int TransformSweep::line_items(int lead, int run, int item_runs) const {
+  bool is_aligned = reinterpret_cast<std::uintptr_t>(operands[lead].data) % wide_bytes == 0;
+  for (int axis = 0; axis < lines.rank; ++axis)
+    is_aligned = is_aligned && lines.axes[axis].strides[lead] % run == 0;
+  const Index items = detail::ceil_div(length + (is_aligned ? 0 : run - 1), Index{run} * item_runs);
+  // Whole warps take neighbouring runs, or quarter warps in a short line.
+  const Index step = items >= 256 ? 32 : items >= 8 ? 8 : 1;
+  if (items > std::numeric_limits<int>::max() - step)
+    throw InvalidArgument("a tensor has more than 2^34 elements in a line");
+  return static_cast<int>(detail::ceil_div(items, step) * step);
 }
 
 FoldSweep::FoldSweep(const std::vector<Index>& extents, std::initializer_list<Argument> inputs,

@@ -68,6 +68,9 @@ struct TransformSweep {
 
   TransformSweep(const std::vector<Index>& extents, std::initializer_list<Argument> inputs,
                  std::initializer_list<MaybeTensor> outputs);
+
+  /// How many items of so many runs cover a line, whose runs start where the operand `lead` is aligned.
+  int line_items(int lead, int run, int item_runs) const;
 };
 
 /// For fold(). An item takes every `line_items`th run of `part_lines` folded lines, and leaves a partial

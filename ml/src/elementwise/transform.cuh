@@ -8,63 +8,95 @@
 
 #include "elementwise/sweep.hpp"
 #include "gridkeel/core/launch.cuh"
+#include "tensor/divisor.hpp"
 
 namespace gridkeel::ml {
-
-/// A line, and so many of its runs that are on their way.
-template <class Kind, int Count, int Runs>
-struct Requests {
-  Line<Kind, Count> line;
-  decltype(line.request({})) runs[Runs];
-
-  GK_HD Requests(const Line<Kind, Count>& from, const Place<Count>* places) : line(from) {
-    GK_UNROLL
-    for (int i = 0; i < Runs; ++i) runs[i] = line.request(places[i]);
-  }
-};
 
 template <class Out, class Formula, class... In>
 struct Transform {
   static constexpr int inputs = sizeof...(In), count = run_length<Out, In...>;
   static constexpr int outputs = decltype(as_floats(std::declval<Formula>()((sizeof(In), 0.0F)...)))::count;
-  static constexpr int item_runs = (!std::is_empty_v<In> + ...) > 1 ? 2 : 4;
+  static constexpr int item_runs = (int{std::is_same_v<In, typename StoredType<In>::Type>} + ...) > 1 ? 2 : 4;
 
   TransformSweep sweep;
   Formula formula;
-  Index line_items;
+  /// An item's runs lie so many runs apart.
+  Divisor line_items;
 
-  GK_LONG_ITEM void operator()(Index item, Index line, Index /*z*/) const {
-    run(item, line, std::index_sequence_for<In...>{});
-  }
+  /// An item's runs in the outputs.
+  struct Targets {
+    Line<Out, count> lines[outputs];
+    Index first, pitch, length;
+
+    GK_HD bool has(int run) const { return first + run * pitch < length; }
+    GK_HD Place<count> place(int run) const { return {first + run * pitch, length}; }
+    GK_HD Place<count> plain_place(int run) const { return {first + run * pitch, length, true, true}; }
+  };
+
+  /// An input's runs, on their way.
+  template <class Kind>
+  struct Requests {
+    const Line<Kind, count>& line;
+    typename Line<Kind, count>::Request runs[item_runs];
+
+    GK_HD Requests(const Line<Kind, count>& from, const Targets& targets) : line(from) {
+      GK_UNROLL
+      for (int run = 0; run < item_runs; ++run) {
+        if (run == 0 || targets.has(run)) line.request(targets.plain_place(run), runs[run]);
+      }
+    }
+  };
+
+  GK_LONG_ITEM void operator()(Index i) const { run(i, std::index_sequence_for<In...>{}); }
 
   template <std::size_t... I>
-  GK_HD void run(Index item, Index line, std::index_sequence<I...> /*inputs*/) const {
-    Index offsets[inputs + outputs] = {};
-    sweep.lines.add_offsets(line, offsets);
+  GK_HD void run(Index line, std::index_sequence<I...> /*inputs*/) const {
+    Index item = line, offsets[inputs + outputs] = {};
+    if (sweep.lines.rank > 0) {
+      item = line_items.take_from(line);
+      sweep.lines.add_offsets(line, offsets);
+    }
     const Operand& lead = sweep.operands[inputs];
     const Index start =
         lead.step == 1
             ? aligned_start<count>(static_cast<typename StoredType<Out>::Type*>(lead.data) + offsets[inputs])
             : 0;
-    Place<count> places[item_runs];
+    Targets targets{{}, start + item * count, Index{line_items.value()} * count, sweep.length};
+    if (!targets.has(0)) return;
     GK_UNROLL
-    for (int i = 0; i < item_runs; ++i) places[i] = {start + (item + i * line_items) * count, sweep.length};
-    finish(places, offsets, start,
-           Requests<In, count, item_runs>({sweep.operands[I], offsets[I], start}, places)...);
+    for (int i = 0; i < outputs; ++i)
+      targets.lines[i] = {sweep.operands[inputs + i], offsets[inputs + i], start};
+    take(targets, Line<In, count>(sweep.operands[I], offsets[I], start)...);
+  }
+
+  template <class... Kinds>
+  GK_HD void take(const Targets& targets, const Line<Kinds, count>&... lines) const {
+    bool is_plain = (lines.is_plain() && ...);
+    GK_UNROLL
+    for (const Line<Out, count>& line : targets.lines) is_plain = is_plain && line.is_plain();
+    if (((targets.first | targets.length) & (count - 1)) != 0) {
+      GK_UNROLL
+      for (int run = 0; run < item_runs; ++run)
+        is_plain = is_plain && (targets.place(run).is_whole || !targets.has(run));
+    }
+    if (is_plain) return take_plain_runs(targets, Requests<Kinds>(lines, targets)...);
+    GK_NO_UNROLL
+    for (int run = 0; run < item_runs && targets.has(run); ++run) {
+      const auto results = evaluate<count>(formula, lines.fetch(targets.place(run))...);
+      GK_UNROLL
+      for (int i = 0; i < outputs; ++i) targets.lines[i].put(targets.place(run), results.of[i].values);
+    }
   }
 
   template <class... Requested>
-  GK_HD void finish(const Place<count>* places, const Index* offsets, Index start,
-                    const Requested&... requested) const {
+  GK_HD void take_plain_runs(const Targets& targets, const Requested&... requested) const {
     GK_UNROLL
-    for (int i = 0; i < item_runs; ++i) {
-      if (places[i].column >= sweep.length) break;
-      const auto results = evaluate<count>(formula, requested.line.receive(requested.runs[i], places[i])...);
+    for (int run = 0; run < item_runs; ++run) {
+      if (run > 0 && !targets.has(run)) return;
+      const Place<count> at = targets.plain_place(run);
+      const auto results = evaluate<count>(formula, requested.line.receive(requested.runs[run], at)...);
       GK_UNROLL
-      for (int output = 0; output < outputs; ++output) {
-        const Line<Out, count> line(sweep.operands[inputs + output], offsets[inputs + output], start);
-        line.put(places[i], results.of[output].values);
-      }
+      for (int i = 0; i < outputs; ++i) targets.lines[i].put(at, results.of[i].values);
     }
   }
 };
@@ -76,14 +108,8 @@ void transform(const Device& device, const std::vector<Index>& extents, const Fo
   if (count_of(extents) == 0) return;
   using Kernel = Transform<Out, Formula, In...>;
   const TransformSweep sweep(extents, {inputs...}, outputs);
-  // A line may start within a run. Whole warps take neighbouring runs, or quarter warps in a short line.
-  const Index items =
-      detail::ceil_div(sweep.length + Kernel::count - 1, Index{Kernel::count} * Kernel::item_runs);
-  const Index step = items >= 256 ? 32
-                     : items >= 8 ? 8
-                                  : 1,
-              line_items = detail::ceil_div(items, step) * step;
-  for_each(device, GridShape(line_items, sweep.lines.count), Kernel{sweep, formula, line_items},
+  const int line_items = sweep.line_items(Kernel::inputs, Kernel::count, Kernel::item_runs);
+  for_each(device, line_items * sweep.lines.count, Kernel{sweep, formula, Divisor(line_items)},
            {.grain = 512});
 }
 

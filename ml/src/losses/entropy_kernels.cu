@@ -20,6 +20,10 @@ struct Masses {
   const Targets& targets;
   Index label;
 
+  GK_HD bool is_plain() const {
+    return row.along(targets.class_weights).is_plain() && row.along(targets.probabilities).is_plain();
+  }
+
   GK_HD Floats<Row::count> fetch(const Place<Row::count>& at) const {
     const float kept = 1 - targets.smoothing,
                 spread = targets.smoothing * detail::reciprocal(static_cast<float>(targets.classes));

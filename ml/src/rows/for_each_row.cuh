@@ -17,9 +17,9 @@ struct LoneThread {
   GK_HD static bool leads() { return true; }
 
   template <class Body>
-  GK_HD void for_each_run(const Body& body) const {
-    for (Place<Wide<T>::count> at{row.start, row.length}; at.column < at.length;
-         at.column += Wide<T>::count) {
+  GK_HD void for_each_run(bool /*is_plain*/, const Body& body) const {
+    for (Index column = row.start; column < row.length; column += Wide<T>::count) {
+      const Place<Wide<T>::count> at{column, row.length};
       Wide<T> runs[Inputs];
       for (int i = 0; i < Inputs; ++i) runs[i] = row.lines[i].fetch(at);
       body(at, runs);

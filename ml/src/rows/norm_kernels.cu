@@ -48,6 +48,8 @@ struct ByChannel {
     Parameter line;
     Index first, plane;
 
+    GK_HD static bool is_plain() { return true; }
+
     GK_HD Floats<Count> fetch(const Place<Count>& at) const {
       const int begin = at.begin(), end = at.end();
       Index channel = (at.column + begin) / plane, next = (channel + 1) * plane - at.column;

@@ -6,7 +6,8 @@
 //     row.write(y, [=](float x) { return x - top; });
 //
 // A pass's function takes an element of each input, then one of each source that follows it. A source is
-// anything with fetch(place), such as row.along(weight). All of a row's threads must make the same passes.
+// anything with a Line's fetch() and is_plain(), such as row.along(weight). All of a row's threads must make
+// the same passes.
 
 #include <utility>
 
@@ -44,8 +45,8 @@ struct RowLines {
   }
 };
 
-/// A Team is the threads that share the row. It has for_each_run(body), combine<Fold>(each thread's totals),
-/// leads(), and the type Total.
+/// A Team is the threads that share the row. It has for_each_run(whether all lines are plain, body),
+/// combine<Fold>(each thread's totals), leads(), and the type Total.
 template <class T, int Inputs, class Team>
 class Row {
  public:
@@ -80,11 +81,18 @@ class Row {
   /// `outputs` has one for each of the function's results. One with no data is skipped.
   template <class Out = T, class Function, class... Sources>
   GK_HD void write(const Rows* outputs, const Function& function, const Sources&... sources) const {
-    team_.for_each_run([&](const Place<count>& at, const Wide<T>* runs) {
-      const auto results = apply(function, runs, std::make_index_sequence<Inputs>{}, sources.fetch(at)...);
+    constexpr int results = result_count<Function, Sources...>;
+    Line<Out, count> targets[results];
+    bool is_plain = (sources.is_plain() && ...);
+    GK_UNROLL
+    for (int i = 0; i < results; ++i) {
+      targets[i] = lines_.template line_of<Out>(outputs[i]);
+      is_plain = is_plain && targets[i].is_plain();
+    }
+    team_.for_each_run(is_plain, [&](const Place<count>& at, const Wide<T>* runs) {
+      const auto values = apply(function, runs, std::make_index_sequence<Inputs>{}, sources.fetch(at)...);
       GK_UNROLL
-      for (int i = 0; i < result_count<decltype(results)>; ++i)
-        lines_.template line_of<Out>(outputs[i]).put(at, results.of[i].values);
+      for (int i = 0; i < results; ++i) targets[i].put(at, values.of[i].values);
     });
   }
 
@@ -94,24 +102,26 @@ class Row {
   }
 
  private:
-  template <class Results>
-  static constexpr int result_count = sizeof(Results) / sizeof(Floats<count>);
-
   template <class Function, std::size_t... I, class... Fetched>
   GK_HD static auto apply(const Function& function, const Wide<T>* runs, std::index_sequence<I...> /*inputs*/,
                           const Fetched&... fetched) {
     return evaluate<count>(function, runs[I]..., fetched...);
   }
 
+  template <class Function, class... Sources>
+  static constexpr int result_count =
+      sizeof(apply(std::declval<Function>(), nullptr, std::make_index_sequence<Inputs>{},
+                   std::declval<Sources>().fetch({})...)) /
+      sizeof(Floats<count>);
+
   template <class Fold, class Function, class... Sources>
   GK_HD auto fold(const Function& function, const Sources&... sources) const {
     using Total = typename Team::Total;
-    constexpr int results = result_count<decltype(apply(function, nullptr, std::make_index_sequence<Inputs>{},
-                                                        sources.fetch({})...))>;
+    constexpr int results = result_count<Function, Sources...>;
     Total totals[results];
     GK_UNROLL
     for (Total& total : totals) total = Fold::neutral;
-    team_.for_each_run([&](const Place<count>& at, const Wide<T>* runs) {
+    team_.for_each_run((sources.is_plain() && ...), [&](const Place<count>& at, const Wide<T>* runs) {
       auto values = apply(function, runs, std::make_index_sequence<Inputs>{}, sources.fetch(at)...);
       GK_UNROLL
       for (int i = 0; i < results; ++i) {

@@ -26,6 +26,24 @@ GK_HD unsigned pack_pair(float low, float high) {
 #endif
 }
 
+#ifdef __CUDA_ARCH__
+// The compiler would split a plain store into words.
+__device__ inline void store_at_once(uint4* to, const uint4& words) {
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)), "r"(words.x),
+               "r"(words.y), "r"(words.z), "r"(words.w)
+               : "memory");
+}
+__device__ inline void store_at_once(uint2* to, const uint2& words) {
+  asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(to)), "r"(words.x),
+               "r"(words.y)
+               : "memory");
+}
+template <class Word>
+__device__ void store_at_once(Word* to, const Word& word) {
+  *to = word;
+}
+#endif
+
 /// The nearest T, ties to even. An int8 saturates, and has 0 for NaN.
 template <class T>
 GK_HD T narrow(float value) {
@@ -53,7 +71,9 @@ struct alignas(detail::smaller<std::size_t>(Count * sizeof(T), wide_bytes)) Wide
 #ifdef __CUDA_ARCH__
   using Whole = std::conditional_t<
       bytes >= wide_bytes, uint4,
-      std::conditional_t<bytes == 8, uint2, std::conditional_t<bytes == 2, std::uint16_t, Word>>>;
+      std::conditional_t<bytes == 8, uint2,
+                         std::conditional_t<bytes == 4, unsigned,
+                                            std::conditional_t<bytes == 2, std::uint16_t, std::uint8_t>>>>;
   static constexpr int wholes = (bytes + wide_bytes - 1) / wide_bytes;
 #endif
   Word words[bytes / sizeof(Word)];
@@ -71,12 +91,13 @@ struct alignas(detail::smaller<std::size_t>(Count * sizeof(T), wide_bytes)) Wide
     return wide;
   }
 
+  /// On a GPU, to global memory.
   GK_HD void store(T* to) const {
 #ifdef __CUDA_ARCH__
     Whole whole[wholes];
     memcpy(whole, this, bytes);
 #pragma unroll
-    for (int i = 0; i < wholes; ++i) reinterpret_cast<Whole*>(to)[i] = whole[i];
+    for (int i = 0; i < wholes; ++i) store_at_once(reinterpret_cast<Whole*>(to) + i, whole[i]);
 #else
     memcpy(static_cast<void*>(to), this, bytes);
 #endif

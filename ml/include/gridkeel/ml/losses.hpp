@@ -170,7 +170,7 @@ void cross_entropy_backward(const Device& device, const ConstTensorView& logits,
 
 /// The linear layer that makes the logits, x weight' + bias.
 struct Classifier {
-  ConstTensorView weight;                    ///< [classes, inputs], of x's type
+  ConstTensorView weight;                    ///< [classes, inputs], of x's type; its gradient may be float
   std::optional<ConstTensorView> bias = {};  ///< A parameter, [classes]
   /// The logits are made for as many rows at a time as fit in this, and at least one.
   Index logit_bytes = Index{256} << 20;

@@ -47,7 +47,8 @@ struct GroupNormOptions {
   double epsilon = 1e-5;
 };
 
-/// layer_norm() over each sample's groups of neighbouring channels, for x [batch, channels, ...].
+/// layer_norm() over each sample's groups of neighbouring channels, for x [batch, channels, ...] of up to 7
+/// axes.
 void group_norm(const Device& device, const ConstTensorView& x, Index groups, const TensorView& y,
                 const GroupNormOptions& options = {});
 void group_norm_backward(const Device& device, const ConstTensorView& x, Index groups,

@@ -45,7 +45,8 @@ class GpuTeam {
         member_(static_cast<int>(rank() * plan.threads + (threadIdx.x & (plan.threads - 1)))),
         pitch_(plan.threads * plan.blocks * count),
         slots_(&detail::block_shared<Wide<T>>() + threadIdx.x) {
-    if (!plan.reloads) begin_loading(first_column());
+    all_ = held_from(row.start + Index{member_} * count);
+    if (!plan.reloads) begin_loading(all_);
     // No block may be written to before it has started.
     if (plan.blocks > 1) meet_cluster();
     __pipeline_wait_prior(0);
@@ -54,20 +55,21 @@ class GpuTeam {
   __device__ bool leads() const { return member_ == 0; }
 
   template <class Body>
-  __device__ void for_each_run(const Body& body) const {
+  __device__ void for_each_run(bool is_plain, const Body& body) const {
 #pragma unroll 1
-    for (Index first = first_column(); first < row_.length; first += Index{plan_.held_runs} * pitch_) {
+    for (Held held = all_; held.runs > 0; held = held_from(held.first + Index{plan_.held_runs} * pitch_)) {
       if (plan_.reloads) {
-        begin_loading(first);
+        begin_loading(held);
         __pipeline_wait_prior(0);
       }
-      for_each_slot(first, [&](const Place<count>& at, const Wide<T>* slot) {
+      for_each_slot(held, is_plain, [&](const Place<count>& at, const Wide<T>* slot) {
         Wide<T> runs[Inputs];
 #pragma unroll
         for (int i = 0; i < Inputs; ++i)
           runs[i] = Wide<T>::load(reinterpret_cast<const T*>(slot + i * blockDim.x));
         body(at, runs);
       });
+      if (!plan_.reloads) break;
     }
   }
 
@@ -77,34 +79,60 @@ class GpuTeam {
     Floats<Count> combined;
 #pragma unroll
     for (int i = 0; i < Count; ++i) combined[i] = totals[i];
-    combine_lanes<Fold>(combined);
-    if (plan_.threads > warp_threads) combine_warps<Fold>(combined);
+    if (plan_.threads < warp_threads) {
+      combine_lanes<Fold>(combined, plan_.threads);
+    } else {
+      combine_warp<Fold>(combined);
+      if (plan_.threads > warp_threads) combine_warps<Fold>(combined);
+    }
     return combined;
   }
 
  private:
   __device__ unsigned rank() const { return blockIdx.x & (plan_.blocks - 1); }
-  __device__ Index first_column() const { return row_.start + Index{member_} * count; }
+
+  /// The runs that a thread holds at one time, of which those in [first_whole, end_whole) are whole.
+  struct Held {
+    Index first;
+    int runs, first_whole, end_whole;
+  };
+
+  __device__ Held held_from(Index first) const {
+    const auto starting_before = [&](Index end) {
+      const auto columns = static_cast<int>(
+          detail::smaller(detail::larger<Index>(end - first, 0), Index{plan_.held_runs} * pitch_));
+      return (columns + pitch_ - 1) >> (__ffs(pitch_) - 1);
+    };
+    return {first, starting_before(row_.length), first < 0 ? 1 : 0, starting_before(row_.length - count + 1)};
+  }
 
   /// Slots are [run][input][thread].
   template <class Body>
-  __device__ void for_each_slot(Index first, const Body& body) const {
-    Place<count> at{first, row_.length};
-    Wide<T>* slot = slots_;
+  __device__ void for_each_slot(const Held& held, bool is_plain, const Body& body) const {
+    const int step = Inputs * static_cast<int>(blockDim.x);
+    const int plain_runs = is_plain ? detail::larger(held.end_whole - held.first_whole, 0) : 0;
+    Place<count> at{held.first + held.first_whole * Index{pitch_}, row_.length, true, true};
+    Wide<T>* slot = slots_ + held.first_whole * step;
 #pragma unroll 1
-    for (int run = 0; run < plan_.held_runs && at.column < at.length;
-         ++run, at.column += pitch_, slot += Inputs * blockDim.x)
-      body(at, slot);
+    for (int run = 0; run < plain_runs; ++run, at.column += pitch_, slot += step) body(at, slot);
+#pragma unroll 1
+    for (int other = 0; other < held.runs - plain_runs; ++other) {
+      const int run = other < held.first_whole ? other : other + plain_runs;
+      body(Place<count>{held.first + Index{run} * pitch_, row_.length}, slots_ + run * step);
+    }
   }
 
-  __device__ void begin_loading(Index first) const {
-    for_each_slot(first, [&](const Place<count>& at, Wide<T>* slot) {
+  __device__ void begin_loading(const Held& held) const {
+    bool is_plain = true;
+#pragma unroll
+    for (const Line<T, count>& line : row_.lines) is_plain = is_plain && line.is_plain();
+    for_each_slot(held, is_plain, [&](const Place<count>& at, Wide<T>* slot) {
 #pragma unroll
       for (const Line<T, count>& line : row_.lines) {
         if (line.moves_at_once(at)) {
           __pipeline_memcpy_async(slot, line.first() + at.column, sizeof *slot);
         } else {
-          line.fetch(at).store(reinterpret_cast<T*>(slot));
+          *slot = line.fetch(at);
         }
         slot += blockDim.x;
       }
@@ -113,17 +141,26 @@ class GpuTeam {
   }
 
   template <class Fold, int Count>
-  __device__ void combine_lanes(Floats<Count>& values) const {
-    const int lanes = detail::smaller(plan_.threads, warp_threads);
-    const unsigned mask = whole_warp >> (warp_threads - lanes) << (lane_index() & -lanes);
+  __device__ static void exchange(Floats<Count>& values, unsigned mask, int distance) {
+#pragma unroll
+    for (float& value : values.values) value = Fold::combine(value, __shfl_xor_sync(mask, value, distance));
+  }
+
+  /// Other teams in the warp may be elsewhere.
+  template <class Fold, int Count>
+  __device__ static void combine_lanes(Floats<Count>& values, int lanes) {
+    const unsigned mask = ((1U << lanes) - 1) << (lane_index() & -lanes);
     __syncwarp(mask);
+#pragma unroll 1
+    for (int distance = lanes / 2; distance > 0; distance /= 2) exchange<Fold>(values, mask, distance);
+  }
+
+  template <class Fold, int Count>
+  __device__ static void combine_warp(Floats<Count>& values) {
+    __syncwarp();
 #pragma unroll
-    for (int distance = warp_threads / 2; distance > 0; distance /= 2) {
-      if (distance >= lanes) continue;
-#pragma unroll
-      for (int i = 0; i < Count; ++i)
-        values[i] = Fold::combine(values[i], __shfl_xor_sync(mask, values[i], distance));
-    }
+    for (int distance = warp_threads / 2; distance > 0; distance /= 2)
+      exchange<Fold>(values, whole_warp, distance);
   }
 
   /// Every warp leaves its totals in every block, then folds them all. Two sets take turns, so that one
@@ -149,7 +186,7 @@ class GpuTeam {
 #pragma unroll
       for (int i = 0; i < Count; ++i) values[i] = Fold::combine(values[i], totals[i * warps + warp]);
     }
-    combine_lanes<Fold>(values);
+    combine_warp<Fold>(values);
   }
 
   const RowLines<T, Inputs>& row_;
@@ -158,6 +195,8 @@ class GpuTeam {
   /// From one of a thread's runs to the next, in columns.
   int pitch_;
   Wide<T>* slots_;
+  /// Or the first, if they are loaded again.
+  Held all_;
   int turn_ = 0;
 };
 
