@@ -14,6 +14,7 @@ nanobind_add_module(
   src/call.cpp
   src/cg.cpp
   src/gemm.cpp
+  src/layers.cpp
   src/minimize.cpp
   src/ml.cpp
   src/module.cpp

@@ -8,6 +8,7 @@ void bind_attention(nb::module_& module);
 void bind_boxes(nb::module_& module);
 void bind_cg(nb::module_& module);
 void bind_gemm(nb::module_& module);
+void bind_layers(nb::module_& module);
 void bind_minimize(nb::module_& module);
 void bind_ml(nb::module_& module);
 void bind_mri(nb::module_& module);

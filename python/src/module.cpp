@@ -90,6 +90,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param, rea
   bind_errors(module);
   bind_devices(module);
   for (const auto bind : {bind_sparse, bind_tensor, bind_attention, bind_boxes, bind_cg, bind_gemm,
-                          bind_minimize, bind_ml, bind_mri, bind_rope, bind_signal, bind_sim})
+                          bind_layers, bind_minimize, bind_ml, bind_mri, bind_rope, bind_signal, bind_sim})
     bind(module);
 }

@@ -1,6 +1,6 @@
 """What every operator shares.
 
-An operator is a public function over a `torch.autograd.Function`, whose passes call `gridkeel.ml`.
+An operator is a public function over a `torch.autograd.Function`, whose passes call the kernels.
 """
 
 from collections.abc import Callable
@@ -23,12 +23,19 @@ def require_tensors(**arguments: object) -> None:
             raise TypeError(f"{name} is a {type(value).__name__}, and must be a PyTorch tensor")
 
 
-def autocast(first: torch.Tensor, *others: torch.Tensor | None) -> tuple[Any, ...]:
-    """Under autocast, in its type, as the arguments of PyTorch's own products. float64 stays as it is."""
-    place = "cuda" if first.is_cuda else "cpu"
-    if not torch.is_autocast_enabled(place):
+def autocast_type(tensor: torch.Tensor) -> torch.dtype | None:
+    """None unless autocast is on where the tensor lies."""
+    place = "cuda" if tensor.is_cuda else "cpu"
+    return torch.get_autocast_dtype(place) if torch.is_autocast_enabled(place) else None
+
+
+def autocast(
+    first: torch.Tensor, *others: torch.Tensor | None, dtype: torch.dtype | None = None
+) -> tuple[Any, ...]:
+    """Under autocast, in `dtype` or else its type, as PyTorch's own arguments. float64 stays as it is."""
+    if (narrow := autocast_type(first)) is None:
         return first, *others
-    dtype, eligible = torch.get_autocast_dtype(place), (torch.float32, torch.float16, torch.bfloat16)
+    dtype, eligible = dtype or narrow, (torch.float32, torch.float16, torch.bfloat16)
     return tuple(t.to(dtype) if t is not None and t.dtype in eligible else t for t in (first, *others))
 
 
@@ -52,9 +59,10 @@ class _LastDerivative(torch.autograd.Function):
         raise NotImplementedError(f"gridkeel.torch.{ctx.operator_name} has no double backward")
 
 
-def first_order(name: str) -> Callable[[Callable[..., Gradients]], Callable[..., Gradients]]:
+def first_order(name: str | None = None) -> Callable[[Callable[..., Gradients]], Callable[..., Gradients]]:
     """Decorates backward(ctx, *saved tensors, *gradients), which must use no other tensor.
 
+    Without a name, the operator is that of `ctx.kernel`.
     PyTorch's once_differentiable looks at the gradients alone, and lets a gradient penalty come out as zero.
     """
 
@@ -63,7 +71,8 @@ def first_order(name: str) -> Callable[[Callable[..., Gradients]], Callable[...,
             tensors = *ctx.saved_tensors, *gradients
             if not torch.is_grad_enabled():
                 return backward(ctx, *tensors)
-            tied: Gradients = _LastDerivative.apply(name, lambda: backward(ctx, *tensors), *tensors)
+            operator = name or ctx.kernel.operator
+            tied: Gradients = _LastDerivative.apply(operator, lambda: backward(ctx, *tensors), *tensors)
             return tied
 
         return guarded
