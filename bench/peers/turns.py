@@ -27,12 +27,12 @@ def time_turn_ms(work: Callable[[], object], calls: int) -> float:
     return float(start.elapsed_time(stop)) / calls
 
 
-def time_in_turns_ms(works: Mapping[str, Callable[[], object]]) -> dict[str, float]:
+def time_in_turns_ms(works: Mapping[str, Callable[[], object]], rounds: int = ROUNDS) -> dict[str, float]:
     """Medians. The order is reversed each round, so that all meet the same clocks on a GPU that throttles."""
     calls = {name: max(1, round(TURN_MS / time_turn_ms(work, 3))) for name, work in works.items()}
     times: dict[str, list[float]] = {name: [] for name in works}
     order = list(works)
-    for _ in range(1 + ROUNDS):
+    for _ in range(1 + rounds):
         for name in order:
             times[name].append(time_turn_ms(works[name], calls[name]))
         order.reverse()
