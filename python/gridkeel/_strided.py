@@ -14,7 +14,17 @@ from . import _libraries, _native
 from ._libraries import Array
 
 # In the order of ml::ElementType. NumPy gets the short ones from the package ml_dtypes.
-_TYPES = ("float32", "float64", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2", "int32", "int64", "int8")
+_TYPES = (
+    "float32",
+    "float64",
+    "float16",
+    "bfloat16",
+    "float8_e4m3fn",
+    "float8_e5m2",
+    "int32",
+    "int64",
+    "int8",
+)
 
 
 def _type_name(dtype: object) -> str:
