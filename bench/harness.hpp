@@ -44,6 +44,12 @@ std::vector<Workload> monte_carlo_workloads();
 std::vector<Workload> ray_workloads();
 std::vector<Workload> attention_workloads();
 std::vector<Workload> streaming_workloads();
+std::vector<Workload> elementwise_workloads();
+std::vector<Workload> quantization_workloads();
+std::vector<Workload> row_workloads();
+std::vector<Workload> loss_workloads();
+std::vector<Workload> pooling_workloads();
+std::vector<Workload> convolution_workloads();
 /// Only in a build with CUDA.
 std::vector<Workload> sparse_workloads();
 std::vector<Workload> sort_workloads();

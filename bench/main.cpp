@@ -35,6 +35,12 @@ std::vector<Workload> select_workloads(const std::string& prefixes) {
 #endif
   groups.push_back(attention_workloads());
   groups.push_back(streaming_workloads());
+  groups.push_back(elementwise_workloads());
+  groups.push_back(quantization_workloads());
+  groups.push_back(row_workloads());
+  groups.push_back(loss_workloads());
+  groups.push_back(pooling_workloads());
+  groups.push_back(convolution_workloads());
   std::vector<Workload> all;
   for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
   if (prefixes.empty()) return all;
@@ -59,7 +65,7 @@ void print(const std::string& id, const Measurement& result, const Device& devic
     line.update(result.details);
     fmt::print("{}\n", apps::to_text(line));
   } else {
-    fmt::print("{:<28}{:>10.4g} {:<4} error {:.1e}", id, result.value, result.unit, result.error);
+    fmt::print("{:<36}{:>10.4g} {:<4} error {:.1e}", id, result.value, result.unit, result.error);
     for (const auto& [key, value] : result.details.items()) {
       fmt::print("  {} {}", key,
                  value.is_number_float() ? fmt::format("{:.4g}", value.get<double>()) : apps::to_text(value));

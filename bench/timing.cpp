@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "gridkeel/core/buffer.hpp"
 #include "gridkeel/core/detail/execution.hpp"
 #include "gridkeel/core/error.hpp"
 
@@ -87,6 +88,15 @@ std::vector<double> time_in_turns_ms(const Device& device, const std::vector<std
   std::vector<double> medians(count);
   std::ranges::transform(times, medians.begin(), median);
   return medians;
+}
+
+BesideCopy time_beside_copy(const Device& device, const std::function<void()>& work, Index bytes,
+                            Span<const std::byte> source, const Turns& turns) {
+  Buffer<std::byte> spare(device, source.size());
+  const std::vector<double> ms =
+      time_in_turns_ms(device, {work, [&] { copy(device, source, spare); }}, turns);
+  return {ms[0], static_cast<double>(bytes) / 1e6 / ms[0],
+          2 * static_cast<double>(spare.size()) / 1e6 / ms[1]};
 }
 
 }  // namespace gridkeel::bench

@@ -26,4 +26,13 @@ struct Turns {
 std::vector<double> time_in_turns_ms(const Device& device, const std::vector<std::function<void()>>& works,
                                      const Turns& turns = {});
 
+/// Speeds are in GB/s, read plus written.
+struct BesideCopy {
+  double ms, speed, copy_speed;
+};
+
+/// Times work that moves `bytes`, in turns with a copy of `source`.
+BesideCopy time_beside_copy(const Device& device, const std::function<void()>& work, Index bytes,
+                            Span<const std::byte> source, const Turns& turns);
+
 }  // namespace gridkeel::bench

@@ -24,12 +24,9 @@ constexpr double max_error = 4e-3;
 Measurement share_of_copy(const Device& device, Tensor& input, int passes, const std::function<void()>& work,
                           double error) {
   if (!(error <= max_error)) return {.error = error};
-  Buffer<std::byte> spare(device, input.bytes().size());
-  const std::vector<double> ms =
-      time_in_turns_ms(device, {work, [&] { copy(device, input.bytes(), spare); }}, {.turn_ms = 10});
-  const double megabytes = static_cast<double>(spare.size()) / 1e6;
-  const double speed = passes * megabytes / ms[0], copy_speed = 2 * megabytes / ms[1];
-  return {speed / copy_speed, "x", error, {{"ms", ms[0]}, {"gb_s", speed}, {"copy_gb_s", copy_speed}}};
+  const auto [ms, speed, copy_speed] =
+      time_beside_copy(device, work, passes * input.bytes().size(), input.bytes(), {.turn_ms = 10});
+  return {speed / copy_speed, "x", error, {{"ms", ms}, {"gb_s", speed}, {"copy_gb_s", copy_speed}}};
 }
 
 Measurement measure_gemv(const Device& device, Index rows, Index columns, bool is_transposed) {

@@ -10,10 +10,15 @@
 namespace gridkeel::bench {
 namespace {
 
-Index count_of(const std::vector<Index>& extents) {
-  Index count = 1;
-  for (const Index extent : extents) count *= extent;
-  return count;
+std::vector<Index> channels_last_strides(const std::vector<Index>& extents) {
+  std::vector<Index> strides(extents.size(), 1);
+  Index stride = extents[1];
+  for (std::size_t axis = extents.size() - 1; axis > 1; --axis) {
+    strides[axis] = stride;
+    stride *= extents[axis];
+  }
+  strides[0] = stride;
+  return strides;
 }
 
 template <class T>
@@ -23,20 +28,42 @@ Buffer<T> packed(const Device& device, const ml::ConstTensorView& tensor) {
   return values;
 }
 
+template <class T>
+std::vector<double> integers_to_host(const Device& device, const ml::ConstTensorView& tensor) {
+  const std::vector<T> values = download(packed<T>(device, tensor));
+  return {values.begin(), values.end()};
+}
+
 }  // namespace
 
-Tensor::Tensor(const Device& device, ml::ElementType type, const std::vector<Index>& extents)
-    : memory_(device, count_of(extents) * ml::bytes_of(type)),
-      view_(memory_.data(), type, device.space(), extents) {
-  poison(device, view_);
+bool is_integer(ml::ElementType type) {
+  return type == ml::ElementType::int8 || type == ml::ElementType::int32 || type == ml::ElementType::int64;
+}
+
+Index count_of(const std::vector<Index>& extents) {
+  Index count = 1;
+  for (const Index extent : extents) count *= extent;
+  return count;
+}
+
+Tensor::Tensor(const Device& device, ml::ElementType type, const std::vector<Index>& extents,
+               const Placement& placement)
+    : memory_(device, (placement.shift + count_of(extents)) * ml::bytes_of(type)),
+      view_(memory_.data() + placement.shift * ml::bytes_of(type), type, device.space(), extents,
+            placement.channels_last ? channels_last_strides(extents) : std::vector<Index>{}) {
+  if (is_integer(type)) {
+    set_zero(device, memory_);
+  } else {
+    poison(device, view_);
+  }
 }
 
 Tensor random_tensor(const Device& device, ml::ElementType type, const std::vector<Index>& extents,
-                     std::uint64_t seed, float deviation) {
+                     std::uint64_t seed, float deviation, const Placement& placement) {
   Buffer<float> values = random_reals<float>(device, count_of(extents), seed);
   scale(device, deviation, values);
-  Tensor tensor(device, type, extents);
-  ml::convert(device, {values, extents}, tensor.view());
+  Tensor tensor(device, type, extents, placement);
+  ml::convert(device, values, {tensor.view().data(), type, device.space(), {values.size()}});
   return tensor;
 }
 
@@ -73,6 +100,9 @@ ml::ConstTensorView sample(const ml::ConstTensorView& tensor, int axis) {
 }
 
 std::vector<double> to_host(const Device& device, const ml::ConstTensorView& tensor) {
+  if (tensor.type() == ml::ElementType::int8) return integers_to_host<std::int8_t>(device, tensor);
+  if (tensor.type() == ml::ElementType::int32) return integers_to_host<std::int32_t>(device, tensor);
+  if (tensor.type() == ml::ElementType::int64) return integers_to_host<std::int64_t>(device, tensor);
   return download(packed<double>(device, tensor));
 }
 

@@ -9,11 +9,19 @@
 
 namespace gridkeel::bench {
 
+struct Placement {
+  /// Whether axis 1 is the fastest in memory, as in NHWC.
+  bool channels_last = false;
+  /// How many elements past an aligned address it starts.
+  Index shift = 0;
+};
+
 /// Packed, in memory of its own.
 class Tensor {
  public:
-  /// Poisoned.
-  Tensor(const Device& device, ml::ElementType type, const std::vector<Index>& extents);
+  /// Poisoned, or zero if it holds integers.
+  Tensor(const Device& device, ml::ElementType type, const std::vector<Index>& extents,
+         const Placement& placement = {});
 
   const ml::TensorView& view() const { return view_; }
   Span<std::byte> bytes() { return memory_; }
@@ -23,9 +31,12 @@ class Tensor {
   ml::TensorView view_;
 };
 
+bool is_integer(ml::ElementType type);
+Index count_of(const std::vector<Index>& extents);
+
 /// Normal about zero.
 Tensor random_tensor(const Device& device, ml::ElementType type, const std::vector<Index>& extents,
-                     std::uint64_t seed, float deviation = 1);
+                     std::uint64_t seed, float deviation = 1, const Placement& placement = {});
 Tensor in_float(const Device& device, const ml::ConstTensorView& tensor);
 
 /// Fills it with NaN, which an element that a kernel misses then keeps.
