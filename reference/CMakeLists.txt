@@ -11,6 +11,13 @@ gridkeel_add_library(
           src/dft.cpp
           src/gemm.cpp
           src/heat.cpp
+          src/layers/arrays.cpp
+          src/layers/elementwise.cpp
+          src/layers/embedding_losses.cpp
+          src/layers/inexact.cpp
+          src/layers/losses.cpp
+          src/layers/normalization.cpp
+          src/layers/quantization.cpp
           src/lbfgs.cpp
           src/life.cpp
           src/monte_carlo.cpp

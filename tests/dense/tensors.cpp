@@ -47,7 +47,8 @@ const Format& format_of(Type type) {
       format<Float8E4M3, float>("float8_e4m3", 4, -6, 448),
       format<Float8E5M2, float>("float8_e5m2", 3, -14, 57344),
       format<std::int32_t>("int32"),
-      format<std::int64_t>("int64")};
+      format<std::int64_t>("int64"),
+      format<std::int8_t>("int8")};
   return formats[static_cast<int>(type)];
 }
 
@@ -181,6 +182,7 @@ std::ostream& operator<<(std::ostream& stream, const Layout& layout) {
   stream << names[static_cast<int>(layout.spacing)];
   if (layout.first != layout.second) stream << " exchanging " << layout.first << " and " << layout.second;
   if (layout.repeated) stream << " repeating " << *layout.repeated;
+  if (layout.shift != 0) stream << " moved by " << layout.shift;
   return stream;
 }
 
@@ -189,7 +191,7 @@ Tensor::Tensor(const Device& device, Type type, const Extents& extents, const Va
     : type_(type),
       extents_(extents),
       strides_(strides_for(type, extents, layout)),
-      start_(guard_bytes + (layout.spacing == Spacing::shifted ? bytes_of(type) : 0)),
+      start_(guard_bytes + (layout.shift + (layout.spacing == Spacing::shifted ? 1 : 0)) * bytes_of(type)),
       image_(blank_image(device, type, extents, strides_, start_)),
       memory_(device, std::ssize(image_)),
       view_(memory_.data() + start_, type, device.space(), extents, strides_) {

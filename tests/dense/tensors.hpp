@@ -79,6 +79,8 @@ struct Layout {
   int first = 0, second = 0;
   /// An axis of stride 0.
   std::optional<int> repeated = {};
+  /// Moves the whole tensor by so many elements.
+  Index shift = 0;
 };
 
 /// With the last two axes exchanged, or not.
@@ -86,7 +88,7 @@ inline Layout matrix_layout(Spacing spacing, bool by_columns) { return {spacing,
 
 std::ostream& operator<<(std::ostream& stream, const Layout& layout);
 
-/// Owns a tensor on a device. The memory around and between its elements holds NaN.
+/// Owns a tensor on a device. The memory around and between its elements holds NaN, or -1 for integers.
 class Tensor {
  public:
   /// `values` are in C order, and are rounded to the type. Without them every element is NaN.
