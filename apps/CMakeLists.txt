@@ -36,6 +36,10 @@ target_link_libraries(app_ml PUBLIC app_support gridkeel::ml)
 gridkeel_add_app(kmeans_fit SOURCES kmeans_fit.cpp LIBRARIES app_ml)
 gridkeel_add_app(gmm_fit SOURCES gmm_fit.cpp LIBRARIES app_ml)
 gridkeel_add_app(bayes_classify SOURCES bayes_classify.cpp LIBRARIES app_ml)
+add_library(app_training STATIC training/descent.cpp training/examples.cpp training/layers.cpp training/network.cpp
+                                training/tensor.cpp verify/network.cpp)
+target_link_libraries(app_training PUBLIC app_ml)
+gridkeel_add_app(train_digits SOURCES train_digits.cpp training/options.cpp training/report.cpp LIBRARIES app_training)
 
 add_library(app_tree_search STATIC game/board_picture.cpp verify/tree_search.cpp)
 target_link_libraries(app_tree_search PUBLIC app_support gridkeel::sim)
@@ -80,7 +84,7 @@ add_library(
   app_checks STATIC
   checks/boids.cpp checks/colony.cpp checks/core.cpp checks/heat.cpp checks/life.cpp checks/minimization.cpp
   checks/ml.cpp checks/monte_carlo.cpp checks/poisson.cpp checks/rays.cpp checks/signal.cpp checks/solvers.cpp
-  checks/sparse.cpp checks/tree_search.cpp checks/wavelet.cpp checks/dense.cpp checks/all.cpp)
+  checks/sparse.cpp checks/tree_search.cpp checks/wavelet.cpp checks/dense.cpp checks/layers.cpp checks/all.cpp)
 target_link_libraries(app_checks PUBLIC app_ml app_poisson app_verify gridkeel::colony gridkeel::solvers app_tree_search
                                         app_life app_boids app_heat gridkeel::sim_jit app_rays)
 gridkeel_add_app(gridkeel_check SOURCES gridkeel_check.cpp LIBRARIES app_checks)

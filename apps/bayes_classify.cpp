@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "gridkeel/ml/bayes.hpp"
 #include "ml/categories.hpp"
@@ -73,36 +72,6 @@ void require_counts(const Options& o, const Dataset& data) {
                                     o.table, data.describe_cell(row, column), data.at(row, column)));
 }
 
-/// Names that differ only in case, blanks or a last full stop are most likely one class, typed in two ways.
-void warn_of_twin_classes(Dataset& data) {
-  std::map<std::string, std::string> first_spelling;
-  for (const std::string& spelling : data.classes.names) {
-    std::string plain = lower_case(spelling);
-    std::erase_if(plain, [](char c) { return c == ' ' || c == '\t' || c == '\n'; });
-    if (plain.ends_with('.')) plain.pop_back();
-    if (plain.size() < 2) continue;  // Letters are told apart by case.
-    const auto [first, is_new] = first_spelling.try_emplace(plain, spelling);
-    if (is_new) continue;
-    data.warnings.push_back(fmt::format("{} and {} count as two classes; spell them alike if they are one",
-                                        shown(first->second), shown(spelling)));
-    return;
-  }
-}
-
-void check_classes(const Options& o, Dataset& data) {
-  constexpr Index few_classes = 20;
-  const Index classes = std::ssize(data.classes.names);
-  if (classes == 1) {
-    throw InvalidArgument(fmt::format("{}: every row has the class {}, so there is nothing to tell apart",
-                                      o.table, shown(data.classes.names[0])));
-  }
-  warn_of_twin_classes(data);
-  if (classes <= few_classes || 2 * classes <= data.rows) return;
-  data.warnings.push_back(
-      fmt::format("{} has {} values in {} rows, so it may not hold classes; check --label",
-                  describe_column(*data.choice.label, data.names.label), classes, data.rows));
-}
-
 /// Fits a model to all rows, and gives each row's class by a model that has not seen it, unless there is one
 /// fold.
 std::pair<ml::BayesModel, Labels> fit(const Options& o, const Device& device, const Dataset& data,
@@ -135,30 +104,15 @@ std::pair<ml::BayesModel, Labels> fit(const Options& o, const Device& device, co
 /// Gives the summary's line on the result.
 std::string describe_scores(Console& console, const Options& o, const Dataset& data,
                             const Labelling& labelling, const Labels& held_out) {
-  constexpr Index most_confused = 100;
   if (labelling.truth.empty()) {
     console["accuracy"] = nullptr;
     return "no --label, so no score";
   }
-  const auto words = [](const Score& result, const std::string& rows) {
-    return fmt::format("accuracy {:.2f}% on {} rows ({} misclassified)", 100 * result.accuracy, rows,
-                       result.misclassified);
-  };
   const Labels& predicted = held_out.empty() ? labelling.labels : held_out;
   const char* const rows = !o.fits() ? "new" : (held_out.empty() ? "training" : "held-out");
-  const Score result = score(data, labelling.truth, predicted);
-  console["accuracy"] = result.accuracy;
-  console["misclassified"] = result.misclassified;
-  console["scored_on"] = rows;
-  if (labelling.groups <= most_confused)
-    console["confusion"] = confusion(data, labelling.groups, labelling.truth, predicted);
-  if (o.fits()) {
-    const Score training = score(data, labelling.truth, labelling.labels);
-    console["training_accuracy"] = training.accuracy;
-    console["training_misclassified"] = training.misclassified;
-    if (!held_out.empty()) console.say(words(training, "training"));
-  }
-  return words(result, rows);
+  if (o.fits())
+    report_training_score(console, score(data, labelling.truth, labelling.labels), !held_out.empty());
+  return report_score(console, data, labelling, predicted, rows);
 }
 
 ExitStatus classify(const Options& o) {

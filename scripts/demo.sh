@@ -8,7 +8,7 @@ source "$(dirname "$0")/common.sh"
 
 apps=(mri_recon mri_simulate sparse_multiply cg_solve graph_bfs poisson_solve lbfgs_minimize bee_colony
   monte_carlo ray_trace game_of_life heat_flow boids_flock tree_search
-  wavelet_transform kmeans_fit gmm_fit bayes_classify array_sort gridkeel_check)
+  wavelet_transform kmeans_fit gmm_fit bayes_classify train_digits array_sort gridkeel_check)
 scan=data/phantom_radial.h5
 
 scripts/install-packages.sh build

@@ -34,6 +34,7 @@ std::vector<Check> signal_checks();
 std::vector<Check> wavelet_checks();
 std::vector<Check> ml_checks();
 std::vector<Check> dense_checks();
+std::vector<Check> layer_checks();
 std::vector<Check> tree_search_checks();
 std::vector<Check> life_checks();
 std::vector<Check> monte_carlo_checks();

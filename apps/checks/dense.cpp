@@ -1,6 +1,6 @@
 #include <type_traits>
 
-#include "checks/check.hpp"
+#include "checks/random_tensor.hpp"
 #include "gridkeel/ml/attention.hpp"
 #include "gridkeel/ml/gemm.hpp"
 #include "gridkeel/ml/rope.hpp"
@@ -11,34 +11,6 @@
 
 namespace gridkeel::apps {
 namespace {
-
-/// A tensor that starts with normal random values.
-template <class T>
-class RandomTensor {
- public:
-  RandomTensor(const Device& device, Random& random, const std::vector<Index>& extents) : extents_(extents) {
-    Index size = 1;
-    for (const Index extent : extents) size *= extent;
-    std::normal_distribution<float> normal;
-    std::vector<T> values(size);
-    for (T& value : values) value = T(normal(random));
-    memory_ = upload(device, values);
-  }
-
-  ml::TensorView view() { return {memory_, extents_}; }
-
-  std::vector<double> values() const {
-    const std::vector<T> stored = download(memory_);
-    return {stored.begin(), stored.end()};
-  }
-  double error_from(const std::vector<double>& expected) const {
-    return reference::relative_error(values(), expected);
-  }
-
- private:
-  std::vector<Index> extents_;
-  Buffer<T> memory_;
-};
 
 /// Rows that Hopper's copy engine can read, rows that it cannot, and a vector.
 template <class T>

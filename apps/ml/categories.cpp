@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 namespace gridkeel::apps {
@@ -35,7 +36,37 @@ void add_neutral_categories(ml::BayesModel& model) {
   for (Index& count : model.categories) ++count;
 }
 
+/// Names that differ only in case, blanks or a last full stop are most likely one class, typed in two ways.
+void warn_of_twin_classes(Dataset& data) {
+  std::map<std::string, std::string> first_spelling;
+  for (const std::string& spelling : data.classes.names) {
+    std::string plain = lower_case(spelling);
+    std::erase_if(plain, [](char c) { return c == ' ' || c == '\t' || c == '\n'; });
+    if (plain.ends_with('.')) plain.pop_back();
+    if (plain.size() < 2) continue;  // Letters are told apart by case.
+    const auto [first, is_new] = first_spelling.try_emplace(plain, spelling);
+    if (is_new) continue;
+    data.warnings.push_back(fmt::format("{} and {} count as two classes; spell them alike if they are one",
+                                        shown(first->second), shown(spelling)));
+    return;
+  }
+}
+
 }  // namespace
+
+void check_classes(const TableOptions& o, Dataset& data) {
+  constexpr Index few_classes = 20;
+  const Index classes = std::ssize(data.classes.names);
+  if (classes == 1) {
+    throw InvalidArgument(fmt::format("{}: every row has the class {}, so there is nothing to tell apart",
+                                      o.table, shown(data.classes.names[0])));
+  }
+  warn_of_twin_classes(data);
+  if (classes <= few_classes || 2 * classes <= data.rows) return;
+  data.warnings.push_back(
+      fmt::format("{} has {} values in {} rows, so it may not hold classes; check --label",
+                  describe_column(*data.choice.label, data.names.label), classes, data.rows));
+}
 
 std::vector<std::string> names_or_numbers(const std::vector<std::string>& names, Index count) {
   std::vector<std::string> all = names;

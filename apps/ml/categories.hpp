@@ -1,6 +1,7 @@
 #pragma once
 
-// Classes and categories are numbered within a table. These give them the numbers of a saved model.
+// Classes and categories are numbered within a table. These check them, and give them the numbers of a saved
+// model.
 
 #include <string>
 #include <vector>
@@ -8,6 +9,10 @@
 #include "ml/dataset.hpp"
 
 namespace gridkeel::apps {
+
+/// Refuses a single class. The dataset gains a warning if the classes look mistyped, or like no classes at
+/// all.
+void check_classes(const TableOptions& o, Dataset& data);
 
 /// The names, or "0", "1", ... for a model that was saved without any.
 std::vector<std::string> names_or_numbers(const std::vector<std::string>& names, Index count);

@@ -201,9 +201,10 @@ ColumnChoice choose_columns(const TableOptions& o, const std::vector<io::TableCo
     }
   }
   if (choice.features.empty()) {
+    const bool could_take_text = o.app == "bayes_classify" && choice.label && !takes_text;
     throw InvalidArgument(fmt::format("{}: no column of numbers is left{}{}", o.table,
                                       choice.notes.empty() ? "" : "; " + choice.notes.back(),
-                                      choice.label && !takes_text ? "; --model categorical takes text" : ""));
+                                      could_take_text ? "; --model categorical takes text" : ""));
   }
   if (wanted && std::ssize(choice.features) != wanted->count) {
     throw InvalidArgument(fmt::format("{} gives {}, but the model {} has {}; choose them with --columns",

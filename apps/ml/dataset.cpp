@@ -162,8 +162,8 @@ void require_rows(const TableOptions& o, const Dataset& data, Index k) {
 }
 
 void describe_dataset(Console& console, const TableOptions& o, const Dataset& data,
-                      const ChosenDevice& chosen) {
-  const char* precision = data.in_float() ? "float" : "double";
+                      const ChosenDevice& chosen, std::string precision) {
+  if (precision.empty()) precision = data.in_float() ? "float" : "double";
   const Index dropped = data.table_rows - data.rows;
   console.say(fmt::format("{}: {} of {}{}, in {}", o.table, counted(data.rows, "row"),
                           counted(data.columns, "column"), data.weights.empty() ? "" : ", weighted",

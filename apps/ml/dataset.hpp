@@ -58,9 +58,10 @@ Dataset read_dataset(const TableOptions& o, bool as_categories, const std::optio
 /// Refuses more clusters or components than rows.
 void require_rows(const TableOptions& o, const Dataset& data, Index k);
 
-/// The summary's first lines, with the notes and warnings, and their keys.
+/// The summary's first lines, with the notes and warnings, and their keys. The precision is the dataset's,
+/// unless it is given.
 void describe_dataset(Console& console, const TableOptions& o, const Dataset& data,
-                      const ChosenDevice& chosen);
+                      const ChosenDevice& chosen, std::string precision = "");
 
 /// So many rows by chance, in their order; or all, if there are no more.
 std::vector<Index> sample_rows(Index rows, Index most, std::uint64_t seed);

@@ -23,28 +23,32 @@ void refuse_shared_names(const std::vector<std::string>& files) {
 
 }  // namespace
 
-void add_table_options(CommandLine& line, TableOptions& o) {
+void add_common_table_options(CommandLine& line, TableOptions& o, const std::string& picture) {
   using enum io::TableHeader;
   line.argument("TABLE", o.table, "A text table, .npy or file.h5:/dataset, with a row for each point");
   line.list("-o,--output", "FILE", o.outputs,
-            fmt::format("Each row's label as {}; a picture as .svg\n(default: <name>_{}.csv and .svg, here)",
-                        array_extensions, o.suffix));
-  add_fitting_option(line, o, "--save", "MODEL.h5", o.save, parse_text, "Also write the model");
-  line.value("--apply", "MODEL.h5", o.apply, parse_text, "Fit nothing, but label the rows by a saved model");
+            fmt::format("Each row's label as {}; {} as .svg\n(default: <name>_{}.csv and .svg, here)",
+                        array_extensions, picture, o.suffix));
   line.list("--columns", "LIST", o.columns, "Use these alone: names, numbers from 1, or ranges such as 2-5");
   line.list("--ignore", "LIST", o.ignored, "Leave these columns out");
-  line.value("--weights", "COLUMN", o.weights, parse_text, "How many times each row counts");
   line.flag("--drop-incomplete", o.drop_incomplete, "Leave out the rows with an empty cell, NA or NaN");
   line.choice("--header", o.header, {{"auto", automatic}, {"yes", present}, {"no", absent}},
               "Whether a row of names stands above a text table");
-  line.value("--plot", "X,Y", o.plotted, parse_text,
-             "The picture's two columns (default: the principal components)");
-  line.choice("--precision", o.in_float, {{"auto", std::nullopt}, {"double", false}, {"float", true}},
-              "Of the points (auto: float if the file holds float32)");
   line.value("--seed", "N", o.seed, parse_seed, "One seed gives one result (default 0)");
   line.value("--memory-limit", "SIZE", o.memory_limit, parse_bytes,
              "The most device memory for arrays, such as 4G");
   line.flag("--verify", o.verify, "Check the result against the CPU reference");
+}
+
+void add_table_options(CommandLine& line, TableOptions& o) {
+  add_fitting_option(line, o, "--save", "MODEL.h5", o.save, parse_text, "Also write the model");
+  line.value("--apply", "MODEL.h5", o.apply, parse_text, "Fit nothing, but label the rows by a saved model");
+  line.value("--weights", "COLUMN", o.weights, parse_text, "How many times each row counts");
+  line.value("--plot", "X,Y", o.plotted, parse_text,
+             "The picture's two columns (default: the principal components)");
+  line.choice("--precision", o.in_float, {{"auto", std::nullopt}, {"double", false}, {"float", true}},
+              "Of the points (auto: float if the file holds float32)");
+  add_common_table_options(line, o, "a picture");
 }
 
 void complete_table_options(TableOptions& o, const std::string& array_output) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The options that kmeans_fit, gmm_fit and bayes_classify share.
+// The options that the table apps share.
 
 #include <optional>
 #include <string>
@@ -37,6 +37,9 @@ struct TableOptions {
   bool fits() const { return apply.empty(); }
 };
 
+/// The table, its columns and the outputs. `picture` says what an .svg shows.
+void add_common_table_options(CommandLine& line, TableOptions& o, const std::string& picture);
+/// Those, and the ones for saved models, weights and a picture of the points.
 void add_table_options(CommandLine& line, TableOptions& o);
 
 /// As CommandLine::value(), for an option that does not go with --apply.

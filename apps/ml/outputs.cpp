@@ -46,6 +46,10 @@ void write_as_table(const std::string& output, const Dataset& data, const Labell
       {"row", std::move(row_numbers)},
       {labelling.noun, for_table_rows(data, missing, [&](Index row) { return labelling.labels[row]; }),
        names}};
+  if (!labelling.held_out.empty()) {
+    const auto is_held_out = [&](Index row) { return labelling.held_out[row] ? 1 : 0; };
+    columns.push_back({"held_out", for_table_rows(data, NAN, is_held_out)});
+  }
   append_probabilities(data, labelling, columns);
   io::write_table(output, columns);
 }
@@ -109,6 +113,15 @@ io::Provenance provenance_of(const TableOptions& o, const Json& own_options, con
   return {o.app, to_text(used)};
 }
 
+void write_labels(const std::string& output, const Dataset& data, const Labelling& labelling,
+                  const io::Provenance& provenance, Console& console) {
+  if (io::can_write_table(output)) {
+    write_as_table(output, data, labelling);
+  } else {
+    write_as_array(output, data, labelling, provenance, console);
+  }
+}
+
 std::vector<std::string> write_outputs(const TableOptions& o, const Dataset& data, const io::ModelFile& model,
                                        const Labelling& labelling, const std::string& headline,
                                        const io::Provenance& provenance, Console& console) {
@@ -124,10 +137,8 @@ std::vector<std::string> write_outputs(const TableOptions& o, const Dataset& dat
       plot.title = std::filesystem::path(file_of(o.table)).filename();
       plot.subtitle = headline + plot.subtitle;
       io::write_text(output, to_svg(plot));
-    } else if (io::can_write_table(output)) {
-      write_as_table(output, data, labelling);
     } else {
-      write_as_array(output, data, labelling, provenance, console);
+      write_labels(output, data, labelling, provenance, console);
     }
   }
   return written;

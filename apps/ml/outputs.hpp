@@ -24,6 +24,8 @@ struct Labelling {
   std::vector<double> probabilities;
   /// [row]: the labels that the table gives, if any, and -1 for one that the model lacks.
   std::vector<ml::Label> truth;
+  /// [row]: whether the model was fitted without it, if the app holds rows out once.
+  std::vector<bool> held_out;
 
   std::string name(Index group) const { return names.empty() ? std::to_string(group) : names[group]; }
 };
@@ -43,6 +45,10 @@ std::vector<double> download_doubles(const Buffer<T>& buffer) {
 
 /// The shared options, and the app's own.
 io::Provenance provenance_of(const TableOptions& o, const Json& own_options, const Json& result);
+
+/// As a table or an array, by the extension.
+void write_labels(const std::string& output, const Dataset& data, const Labelling& labelling,
+                  const io::Provenance& provenance, Console& console);
 
 /// Writes the model of --save and every -o, and gives their names. `headline` stands above the picture.
 std::vector<std::string> write_outputs(const TableOptions& o, const Dataset& data, const io::ModelFile& model,

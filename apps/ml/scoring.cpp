@@ -1,28 +1,25 @@
 #include "ml/scoring.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <random>
 
 namespace gridkeel::apps {
 namespace {
 
 /// [row]. A row with no weight is in the first fold, but takes no turn.
 std::vector<Index> deal_folds(const Dataset& data, Index folds, std::uint64_t seed) {
-  std::vector<std::vector<Index>> members(data.classes.names.size());
-  for (Index row = 0; row < data.rows; ++row) {
-    if (data.weight(row) > 0) members[data.classes.codes[row]].push_back(row);
-  }
-  std::mt19937_64 random(seed);
   std::vector<Index> fold_of(data.rows);
   Index turn = 0;
-  for (std::vector<Index>& rows : members) {
-    // Not std::shuffle, whose order differs between standard libraries.
-    for (std::size_t left = rows.size(); left > 0; --left) {
-      std::swap(rows[random() % left], rows[left - 1]);
-      fold_of[rows[left - 1]] = turn++ % folds;
-    }
+  for (const std::vector<Index>& rows : shuffled_classes(data, seed)) {
+    for (auto row = rows.rbegin(); row != rows.rend(); ++row) fold_of[*row] = turn++ % folds;
   }
   return fold_of;
+}
+
+std::string in_words(const Score& result, const std::string& rows) {
+  return fmt::format("accuracy {:.2f}% on {} rows ({} misclassified)", 100 * result.accuracy, rows,
+                     result.misclassified);
 }
 
 }  // namespace
@@ -51,6 +48,45 @@ std::vector<std::vector<double>> confusion(const Dataset& data, Index classes,
     if (truth[row] >= 0) weights[truth[row]][predicted[row]] += data.weight(row);
   }
   return weights;
+}
+
+std::vector<ml::Label> likeliest_classes(const std::vector<double>& probabilities, Index classes) {
+  std::vector<ml::Label> labels;
+  for (auto row = probabilities.begin(); row != probabilities.end(); row += classes)
+    labels.push_back(static_cast<ml::Label>(std::max_element(row, row + classes) - row));
+  return labels;
+}
+
+std::string report_score(Console& console, const Dataset& data, const Labelling& labelling,
+                         const std::vector<ml::Label>& predicted, const std::string& rows) {
+  constexpr Index most_confused = 100;
+  const Score result = score(data, labelling.truth, predicted);
+  console["accuracy"] = result.accuracy;
+  console["misclassified"] = result.misclassified;
+  console["scored_on"] = rows;
+  if (labelling.groups <= most_confused)
+    console["confusion"] = confusion(data, labelling.groups, labelling.truth, predicted);
+  return in_words(result, rows);
+}
+
+void report_training_score(Console& console, const Score& training, bool in_summary) {
+  console["training_accuracy"] = training.accuracy;
+  console["training_misclassified"] = training.misclassified;
+  if (in_summary) console.say(in_words(training, "training"));
+}
+
+void shuffle_rows(std::vector<Index>& rows, std::mt19937_64& random) {
+  for (std::size_t left = rows.size(); left > 0; --left) std::swap(rows[random() % left], rows[left - 1]);
+}
+
+std::vector<std::vector<Index>> shuffled_classes(const Dataset& data, std::uint64_t seed) {
+  std::vector<std::vector<Index>> members(data.classes.names.size());
+  for (Index row = 0; row < data.rows; ++row) {
+    if (data.weight(row) > 0) members[data.classes.codes[row]].push_back(row);
+  }
+  std::mt19937_64 random(seed);
+  for (std::vector<Index>& rows : members) shuffle_rows(rows, random);
+  return members;
 }
 
 Index rows_with_weight(const Dataset& data) { return data.rows - std::ranges::count(data.weights, 0.0); }

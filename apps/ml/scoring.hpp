@@ -3,6 +3,7 @@
 // How well a classifier does.
 
 #include <functional>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,20 @@ Score score(const Dataset& data, const std::vector<ml::Label>& truth,
 std::vector<std::vector<double>> confusion(const Dataset& data, Index classes,
                                            const std::vector<ml::Label>& truth,
                                            const std::vector<ml::Label>& predicted);
+
+/// [row], from probabilities [row, class].
+std::vector<ml::Label> likeliest_classes(const std::vector<double>& probabilities, Index classes);
+
+/// Adds the keys of the main score, and gives the summary's line on it. `rows` is a word for those scored.
+std::string report_score(Console& console, const Dataset& data, const Labelling& labelling,
+                         const std::vector<ml::Label>& predicted, const std::string& rows);
+void report_training_score(Console& console, const Score& training, bool in_summary);
+
+/// Unlike std::shuffle, it gives one order with every standard library.
+void shuffle_rows(std::vector<Index>& rows, std::mt19937_64& random);
+
+/// [class]: its rows that have weight, shuffled.
+std::vector<std::vector<Index>> shuffled_classes(const Dataset& data, std::uint64_t seed);
 
 /// How many rows have weight. Each fold needs one.
 Index rows_with_weight(const Dataset& data);

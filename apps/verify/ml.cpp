@@ -25,19 +25,6 @@ double error_beside(double actual, double expected, double floor) {
   return actual == expected ? 0 : std::abs(actual - expected) / (std::abs(expected) + floor);
 }
 
-/// For row i of the sample: how much less probable its label is than the best, and its probabilities' error.
-double posterior_error(const Labelling& labelling, const std::vector<Index>& rows,
-                       const std::vector<std::int32_t>& best, const Values& expected) {
-  const Index k = labelling.groups;
-  double error = 0;
-  for (Index i = 0; i < std::ssize(rows); ++i) {
-    error = worse(error, expected[i * k + best[i]] - expected[i * k + labelling.labels[rows[i]]]);
-    for (Index j = 0; j < k && !labelling.probabilities.empty(); ++j)
-      error = worse(error, std::abs(labelling.probabilities[rows[i] * k + j] - expected[i * k + j]));
-  }
-  return error;
-}
-
 bool labels_are_in_range(const Labelling& labelling) {
   return std::ranges::all_of(labelling.labels, [&](ml::Label j) { return j >= 0 && j < labelling.groups; });
 }
@@ -102,6 +89,18 @@ double parameter_error(const ml::BayesModel& model, const reference::Bayes& expe
 }
 
 }  // namespace
+
+double posterior_error(const Labelling& labelling, const std::vector<Index>& rows,
+                       const std::vector<std::int32_t>& best, const Values& expected) {
+  const Index k = labelling.groups;
+  double error = 0;
+  for (Index i = 0; i < std::ssize(rows); ++i) {
+    error = worse(error, expected[i * k + best[i]] - expected[i * k + labelling.labels[rows[i]]]);
+    for (Index j = 0; j < k && !labelling.probabilities.empty(); ++j)
+      error = worse(error, std::abs(labelling.probabilities[rows[i] * k + j] - expected[i * k + j]));
+  }
+  return error;
+}
 
 double verify_kmeans(const Dataset& data, const ml::KMeansModel& model, const Labelling& labelling,
                      double inertia, std::optional<double> tolerance, std::uint64_t seed) {

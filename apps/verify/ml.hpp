@@ -10,6 +10,10 @@ namespace gridkeel::apps {
 
 constexpr double ml_threshold = 1e-6;
 
+/// For row i of the sample: how much less probable its label is than the best, and its probabilities' error.
+double posterior_error(const Labelling& labelling, const std::vector<Index>& rows,
+                       const std::vector<std::int32_t>& best, const std::vector<double>& expected);
+
 /// The largest of: how much farther a row's centre is than its nearest; the inertia's error; and, for a fit
 /// that converged at `tolerance`, what one more step would gain beyond 100 times that. All are relative.
 double verify_kmeans(const Dataset& data, const ml::KMeansModel& model, const Labelling& labelling,

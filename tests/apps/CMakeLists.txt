@@ -24,13 +24,15 @@ gridkeel_add_test(
           sparse_files.cpp
           sparse_multiply.cpp
           stored.cpp
+          train_digits.cpp
+          training_parts.cpp
           wavelet_transform.cpp
           ../io/files.cpp
   LIBRARIES app_test_support app_colony app_ml app_poisson gridkeel::io gridkeel::reference HDF5::HDF5 nlohmann_json::nlohmann_json
             pugixml::pugixml ZLIB::ZLIB)
 add_dependencies(test_apps bee_colony cg_solve graph_bfs gridkeel_check lbfgs_minimize mri_recon mri_simulate
                  poisson_solve sparse_multiply wavelet_transform)
-add_dependencies(test_apps bayes_classify gmm_fit kmeans_fit)
-target_link_libraries(test_apps PRIVATE app_sort)
+add_dependencies(test_apps bayes_classify gmm_fit kmeans_fit train_digits)
+target_link_libraries(test_apps PRIVATE app_sort app_training)
 add_dependencies(test_apps array_sort boids_flock game_of_life heat_flow monte_carlo ray_trace tree_search)
 set_source_files_properties(mri_files.cpp PROPERTIES COMPILE_DEFINITIONS GRIDKEEL_HAS_MATIO=$<BOOL:${GRIDKEEL_MATIO}>)

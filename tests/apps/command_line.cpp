@@ -24,8 +24,9 @@ Words small_scan(const std::string& name = "scan.h5") {
 TEST_CASE("every app answers --help and --version, and refuses an unknown option") {
   const std::string app =
       GENERATE("mri_recon", "mri_simulate", "sparse_multiply", "cg_solve", "graph_bfs", "bee_colony",
-               "wavelet_transform", "kmeans_fit", "gmm_fit", "bayes_classify", "array_sort", "monte_carlo",
-               "ray_trace", "game_of_life", "heat_flow", "boids_flock", "tree_search", "gridkeel_check");
+               "wavelet_transform", "kmeans_fit", "gmm_fit", "bayes_classify", "train_digits", "array_sort",
+               "monte_carlo", "ray_trace", "game_of_life", "heat_flow", "boids_flock", "tree_search",
+               "gridkeel_check");
   const Workspace here;
   CHECK_THAT(here.succeed({app, "--help"}).out, ContainsSubstring("Examples:\n  " + app));
   CHECK(here.succeed({app, "--version"}).out == app + " " + std::string(version()) + "\n");

@@ -5,7 +5,7 @@ gridkeel_add_test(
 add_dependencies(
   test_faults array_sort bayes_classify bee_colony boids_flock cg_solve game_of_life gmm_fit graph_bfs gridkeel_check
   heat_flow kmeans_fit lbfgs_minimize monte_carlo mri_recon mri_simulate poisson_solve ray_trace sparse_multiply
-  tree_search wavelet_transform)
+  train_digits tree_search wavelet_transform)
 set_source_files_properties(oversized_input.cpp PROPERTIES COMPILE_DEFINITIONS GRIDKEEL_HAS_MATIO=$<BOOL:${GRIDKEEL_MATIO}>)
 set_source_files_properties(two_threads.cpp PROPERTIES COMPILE_DEFINITIONS GRIDKEEL_HAS_FFTW=$<BOOL:${GRIDKEEL_FFTW}>)
 if(GRIDKEEL_HAS_CUDA)

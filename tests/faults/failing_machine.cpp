@@ -52,6 +52,7 @@ const std::vector<Job> jobs{
     {"poisson_solve", "data/charges.csv", "a.npy a.png", "grid.mtx"},
     {"ray_trace", "data/still_life.obj --size 8x8 --samples 1", "a.png a.pfm a.h5"},
     {"sparse_multiply", "data/plate.mtx", "a.npy", "tall.mtx"},
+    {"train_digits", "data/pebbles.csv --label rock --epochs 3", "a.csv a.svg"},
     {"tree_search", "--playouts 1000", "a.svg"},
     {"wavelet_transform", "data/charges.csv", "a.h5 a.png", "grid.mtx"}};
 

@@ -123,6 +123,7 @@ const std::vector<Words> array_readers{{"array_sort"},
                                        {"kmeans_fit", "-k", "2"},
                                        {"gmm_fit", "-k", "2"},
                                        {"bayes_classify", "--label", "1"},
+                                       {"train_digits", "--label", "1"},
                                        {"boids_flock", "--steps", "1", "--box", "9,9", "--start"},
                                        {"lbfgs_minimize", "--function", "sphere", "--start"},
                                        {"bee_colony", "--function", "sphere", "--bounds"}};
