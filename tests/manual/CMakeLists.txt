@@ -1,6 +1,6 @@
 # The first C++ example of each of these pages is a whole program. tests/python/test_manual.py runs the others.
 
-foreach(page attention core files gemm ml signal sim solvers sparse)
+foreach(page attention core files gemm layers ml signal sim solvers sparse)
   set(path ${PROJECT_SOURCE_DIR}/docs/${page}.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)
@@ -12,7 +12,7 @@ foreach(page attention core files gemm ml signal sim solvers sparse)
   add_executable(manual_${page} ${CMAKE_CURRENT_BINARY_DIR}/${page}.cpp)
   target_compile_options(manual_${page} PRIVATE -O0)
   string(REPLACE files io library ${page})
-  string(REGEX REPLACE "attention|gemm" ml library ${library})
+  string(REGEX REPLACE "attention|gemm|layers" ml library ${library})
   target_link_libraries(manual_${page} PRIVATE gridkeel::${library})
   add_test(NAME manual_${page} COMMAND manual_${page})
 endforeach()
