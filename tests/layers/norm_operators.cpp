@@ -77,7 +77,7 @@ Operator group_norm(const char* variant, const std::string& given, double epsilo
                     Index (*groups_of)(Index channels)) {
   const std::vector<Input> parameters =
       affine([](const Extents& shape) { return Extents{shape[1]}; }, given, true);
-  const auto groups = [=](const Call& c) { return groups_of(c.out.extent(1)); };
+  const auto groups = [=](const Call& c) { return c.out.rank() < 2 ? 1 : groups_of(c.out.extent(1)); };
   const auto options = [=](const Call& c) { return ml::GroupNormOptions{c.in[1], c.in[2], epsilon}; };
   const auto definition = [=](const Problem& p) {
     return exact::Norm{count_of({p.shape.begin() + 1, p.shape.end()}) / groups_of(p.shape[1]), true, epsilon};
@@ -102,7 +102,11 @@ Operator group_norm(const char* variant, const std::string& given, double epsilo
                    return exact::normalize_backward(definition(p), p.in[0], by_channel(p, 1),
                                                     by_channel(p, 2), g);
                  },
-                 fit};
+                 [=](const Extents& shape) {
+                   Extents fitted = fit(shape);
+                   fitted.resize(std::min<std::size_t>(fitted.size(), 7));  // The most that it takes.
+                   return fitted;
+                 }};
   entry.in_place_inputs = 1;
   return entry;
 }

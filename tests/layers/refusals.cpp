@@ -183,6 +183,8 @@ TEST_CASE("the other layer operators refuse bad options") {
     refused("group_norm_backward", [&] { ml::group_norm_backward(device, x, groups, x, {y}); });
   }
   refused("group_norm", [&] { ml::group_norm(device, x, 2, y, {.epsilon = -1}); });
+  const Extents eight_axes{x.extent(0), x.extent(1), 1, 1, 1, 1, 1, 1};
+  refused("group_norm", [&] { ml::group_norm(device, reshaped(x, eight_axes), 2, reshaped(y, eight_axes)); });
   refused("spectral_norm", [&] { ml::spectral_norm(device, x, u, v, y, one, {.iterations = -1}); });
   refused("spectral_norm", [&] { ml::spectral_norm(device, x, u, v, y, one, {.epsilon = not_a_number}); });
   refused("spectral_norm", [&] { ml::spectral_norm(device, x, u, v, y, u.window(0, 1, 1)); });

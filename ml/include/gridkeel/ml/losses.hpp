@@ -91,8 +91,8 @@ void total_variation_distance_backward(const Device& device, const ConstTensorVi
 
 // In these two, a label above 0 says that the rows belong together, and any other that they do not.
 
-/// PyTorch's cosine_embedding_loss: 1 - c for rows that belong together, else max(0, c - margin), with
-/// c = a . b / sqrt((a . a + 1e-12) (b . b + 1e-12)).
+/// 1 - c for rows that belong together, else max(0, c - margin), with c = a . b / sqrt((a . a + 1e-12)
+/// (b . b + 1e-12)). For labels of 1 and -1 it is PyTorch's cosine_embedding_loss.
 void cosine_loss(const Device& device, const ConstTensorView& a, const ConstTensorView& b,
                  const ConstTensorView& labels, const TensorView& loss, const MarginOptions& options = {});
 void cosine_loss_backward(const Device& device, const ConstTensorView& a, const ConstTensorView& b,
