@@ -19,7 +19,9 @@ gridkeel_add_library(
           src/elementwise/activate.cu
           src/elementwise/arithmetic.cu
           src/elementwise/dynamic_tanh.cu
+          src/elementwise/fold_plan.cpp
           src/elementwise/gated_unit.cu
+          src/elementwise/joined_lines.cpp
           src/elementwise/quantization.cu
           src/elementwise/sweep.cpp
           src/gemm/gemm.cpp

@@ -54,6 +54,7 @@ std::vector<Operator> arithmetic() {
   std::vector<Operator> table{add("", -0.3, whole_shape, row_shape),
                               add("of one shape", 1, whole_shape, whole_shape),
                               add("a column to a row", 2, flat_along(-1), row_shape),
+                              add("to a row", -0.5, row_shape, whole_shape),
                               add("to a scalar", 1, scalar_shape, whole_shape),
                               add("across middle axes", 0, flat_along(1), flat_along(0)),
                               multiply("", whole_shape, whole_shape),

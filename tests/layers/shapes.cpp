@@ -59,6 +59,8 @@ TEST_CASE("every layer kernel runs once") {
   const Operators few{&operator_named("softmax"), &operator_named("layer_norm"),
                       &operator_named("cross_entropy")};
   check_all(device, cases_of(few, {{1, 262'145}}, {Type::float16}), 3);
+  const Operators with_parameters{&operator_named("layer_norm"), &operator_named("dynamic_tanh")};
+  check_all(device, cases_of(with_parameters, {{70, 37}, {70, 40}}), 1);
   check_quantization(device, {{2, 32}, {3, 333}}, 2);
   check_quantization(device, {{1, 8192}}, 9);
   check_power_iteration(device, Type::float32, {37, 333}, {}, {});
@@ -156,6 +158,15 @@ TEST_CASE("layer operators take many short rows", "[large]") {
 TEST_CASE("layer operators take more rows of middling width than a GPU runs at once", "[large]") {
   const Device device = GENERATE(fast_kernels());
   check_all(device, in_one_type(cases_of(row_operators(), {{1201, 200}, {301, 1032}})), 4);
+}
+
+TEST_CASE("many packed rows of odd width may share parameters", "[large]") {
+  const Device device = GENERATE(fast_kernels());
+  const Operators chosen{&operator_named("add"), &operator_named("add", "to a row"),
+                         &operator_named("multiply"), &operator_named("dynamic_tanh"),
+                         &operator_named("layer_norm")};
+  const std::vector<Case> cases = in_one_type(cases_of(chosen, {{533, 1001}, {528, 1001}, {175'003, 3}}));
+  check_all(device, laid_out(cases, {{{Spacing::packed}}}), 1);
 }
 
 TEST_CASE("sums along leading axes may be long", "[large]") {

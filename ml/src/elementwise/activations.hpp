@@ -105,8 +105,8 @@ struct HardSigmoid {
 };
 
 struct Tanh {
-  GK_HD static float value(float x) { return hyperbolic_tangent(x); }
-  GK_HD static float pull_back(float x, float gradient) { return gradient * (4 * Sigmoid(2 * x).slope); }
+  GK_HD static float value(float x) { return HyperbolicTangent(x).value; }
+  GK_HD static float pull_back(float x, float gradient) { return gradient * HyperbolicTangent(x).slope; }
 };
 
 }  // namespace gridkeel::ml::activations

@@ -17,9 +17,20 @@ struct Size {
   GK_HD float operator()(float x) const { return std::fabs(x); }
 };
 
+/// What an item with no elements leaves must be a size too.
+struct KeepingGreatestSize : KeepingGreatest {
+  static constexpr float neutral = 0;
+};
+
 struct Sum {
   float alpha;
   GK_HD float operator()(float a, float b) const { return a + alpha * b; }
+};
+
+/// Two multiples of a gradient.
+struct SumSlopes {
+  float first, second;
+  GK_HD Floats<2> operator()(float gradient) const { return {first * gradient, second * gradient}; }
 };
 
 struct Times {
@@ -80,7 +91,7 @@ void greatest_size_into(const Device& device, const ConstTensorView& from, const
   if (from.size() == to.size() && from.type() == ElementType::float32)
     return transform<float>(device, extents_of(from), Size{}, {to}, as<float>(from));
   with_layer_type(from.type(), [&]<class T>(T) {
-    fold<KeepingGreatest>(device, extents_of(from), Size{}, 1, {to}, as<T>(from));
+    fold<KeepingGreatestSize>(device, extents_of(from), Size{}, 1, {to}, as<T>(from));
   });
 }
 
@@ -105,8 +116,21 @@ void add_backward(const Device& device, const ConstTensorView& out_gradient, con
   check.finite("alpha", alpha);
   check_operands(check, first, second, given);
   check.memory({given}, {first, second});
-  if (gradients.first) sum_into(device, out_gradient, *gradients.first);
-  if (gradients.second) sum_into(device, out_gradient, *gradients.second, static_cast<float>(alpha));
+  const auto factor = static_cast<float>(alpha);
+  const auto is_whole = [&](const Named& gradient) { return gradient.tensor->size() == out_gradient.size(); };
+  if (first && second && (is_whole(first) || is_whole(second))) {
+    const std::vector<Index> extents = extents_of(out_gradient);
+    return with_layer_type(out_gradient.type(), [&]<class T>(T) {
+      const auto input = as<T>(out_gradient);
+      if (!is_whole(first))
+        return fold<Adding, 1>(device, extents, SumSlopes{factor, 1}, 1, {second, first}, input);
+      if (!is_whole(second))
+        return fold<Adding, 1>(device, extents, SumSlopes{1, 1}, factor, {first, second}, input);
+      transform<T>(device, extents, SumSlopes{1, factor}, {first, second}, input);
+    });
+  }
+  if (first) sum_into(device, out_gradient, *gradients.first);
+  if (second) sum_into(device, out_gradient, *gradients.second, factor);
 }
 
 void multiply(const Device& device, const ConstTensorView& a, const ConstTensorView& b,

@@ -31,13 +31,20 @@ GK_HD inline float log_one_plus(float x) {
   return s * polynomial(s * s, 2.0F / 13, 2.0F / 11, 2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3, 2.0F);
 }
 
-/// By Taylor's series near 0.
-GK_HD inline float hyperbolic_tangent(float x) {
-  const float series =
-      x * polynomial(x * x, -1382.0F / 155925, 62.0F / 2835, -17.0F / 315, 2.0F / 15, -1.0F / 3, 1.0F);
-  const float far = 1 - 2 * detail::reciprocal(detail::power_of_two(2 * detail::log2_e * std::fabs(x)) + 1);
-  return std::fabs(x) < 0.35F ? series : std::copysign(far, x);
-}
+/// With e = exp(-2 |x|), tanh |x| = (1 - e) / (1 + e), or Taylor's series near 0. The slope is 4 e / (1 +
+/// e)^2.
+struct HyperbolicTangent {
+  float value, slope;
+
+  GK_HD explicit HyperbolicTangent(float x) {
+    const float series =
+        x * polynomial(x * x, -1382.0F / 155925, 62.0F / 2835, -17.0F / 315, 2.0F / 15, -1.0F / 3, 1.0F);
+    const float e = detail::power_of_two(-2 * detail::log2_e * std::fabs(x)),
+                share = detail::reciprocal(0.5F + e / 2);
+    value = std::fabs(x) < 0.35F ? series : std::copysign(1 - e * share, x);
+    slope = e * share * share;
+  }
+};
 
 GK_HD inline float sigmoid(float x) {
   return detail::reciprocal(1 + detail::power_of_two(-detail::log2_e * x));

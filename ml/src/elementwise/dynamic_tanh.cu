@@ -1,35 +1,23 @@
-#include "elementwise/activations.hpp"
+#include "elementwise/curves.hpp"
 #include "elementwise/fold.cuh"
-#include "elementwise/transform.cuh"
 #include "gridkeel/ml/elementwise.hpp"
 #include "tensor/checks.hpp"
 
 namespace gridkeel::ml {
 namespace {
 
-using activations::Tanh;
-
 struct Value {
   GK_HD float operator()(float x, float alpha, float weight, float bias) const {
-    return weight * Tanh::value(alpha * x) + bias;
+    return weight * HyperbolicTangent(alpha * x).value + bias;
   }
 };
 
-struct ByX {
-  GK_HD float operator()(float x, float gradient, float alpha, float weight) const {
-    return alpha * Tanh::pull_back(alpha * x, gradient * weight);
-  }
-};
-
-struct ByAlpha {
-  GK_HD float operator()(float x, float gradient, float alpha, float weight) const {
-    return x * Tanh::pull_back(alpha * x, gradient * weight);
-  }
-};
-
-struct ByWeight {
-  GK_HD float operator()(float x, float gradient, float alpha) const {
-    return gradient * Tanh::value(alpha * x);
+/// By x, alpha, the weight and the bias.
+struct Slopes {
+  GK_HD Floats<4> operator()(float x, float gradient, float alpha, float weight) const {
+    const HyperbolicTangent curve(alpha * x);
+    const float by_product = gradient * weight * curve.slope;
+    return {alpha * by_product, x * by_product, gradient * curve.value, gradient};
   }
 };
 
@@ -58,8 +46,9 @@ void dynamic_tanh(const Device& device, const ConstTensorView& x, const DynamicT
   check.memory({{"x", x}, {"alpha", layer.alpha}, {"the weight", layer.weight}, {"the bias", layer.bias}},
                {{"y", y}});
   with_layer_type(x.type(), [&]<class T>(T) {
-    transform<T>(device, extents_of(x), Value{}, {y}, as<T>(x), as<OrFloat<T>>(as_scalar(layer.alpha)),
-                 as<OrFloat<T>>(layer.weight, 1), as<OrFloat<T>>(layer.bias));
+    // Nothing is folded, but a walk reads the parameters only once.
+    fold<Adding, 1>(device, extents_of(x), Value{}, 1, {y}, as<T>(x), as<Scalar<T>>(as_scalar(layer.alpha)),
+                    as<Steady<T>>(layer.weight, 1), as<Steady<T>>(layer.bias));
   });
 }
 
@@ -78,18 +67,11 @@ void dynamic_tanh_backward(const Device& device, const ConstTensorView& x, const
   check.memory(
       {{"x", x}, {"alpha", layer.alpha}, {"the weight", layer.weight}, {"the bias", layer.bias}, given},
       {of_x, of_alpha, of_weight, of_bias});
-  const std::vector<Index> extents = extents_of(x);
-  const ConstTensorView scalar = as_scalar(layer.alpha);
+  const auto by_alpha = gradients.alpha ? std::optional(as_scalar(*gradients.alpha)) : std::nullopt;
   with_layer_type(x.type(), [&]<class T>(T) {
-    const auto input = as<T>(x), gradient = as<T>(y_gradient);
-    const auto alpha = as<OrFloat<T>>(scalar), weight = as<OrFloat<T>>(layer.weight, 1);
-    if (of_x) transform<T>(device, extents, ByX{}, {of_x}, input, gradient, alpha, weight);
-    if (gradients.alpha)
-      fold<Adding>(device, extents, ByAlpha{}, 1, {as_scalar(*gradients.alpha)}, input, gradient, alpha,
-                   weight);
-    fold<Adding>(device, extents, ByWeight{}, 1, {of_weight}, input, gradient, alpha);
+    fold<Adding, 1>(device, extents_of(x), Slopes{}, 1, {of_x, by_alpha, of_weight, of_bias}, as<T>(x),
+                    as<T>(y_gradient), as<Scalar<T>>(as_scalar(layer.alpha)), as<Steady<T>>(layer.weight, 1));
   });
-  if (gradients.bias) sum_into(device, y_gradient, *gradients.bias);
 }
 
 }  // namespace gridkeel::ml

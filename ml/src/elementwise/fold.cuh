@@ -1,110 +1,162 @@
 #pragma once
 
 // The elementwise mechanism for outputs that broadcast: a formula's results are folded over the axes that the
-// outputs lack. Items leave partial results, which the same kernel folds again until one is left. The order
-// is fixed, and no chain of additions is longer than 64.
+// outputs lack. The order is fixed, and no chain of additions is longer than 64.
 
 #include <utility>
 
 #include "elementwise/arithmetic.hpp"
-#include "elementwise/sweep.hpp"
+#include "elementwise/fold_plan.hpp"
+#include "elementwise/walkers.hpp"
 #include "gridkeel/core/launch.cuh"
-#include "tensor/copy.hpp"
 
 namespace gridkeel::ml {
 
-template <class Fold, class Formula, class... In>
-struct FoldParts {
-  static constexpr int inputs = sizeof...(In), count = run_length<In...>;
-  static constexpr int outputs = decltype(as_floats(std::declval<Formula>()((sizeof(In), 0.0F)...)))::count;
+/// To an operand of any layer type.
+template <int Count>
+GK_NO_INLINE GK_HD void put_totals(Operand output, Index offset, Place<Count> at, Floats<Count> totals) {
+  if (output.type == ElementType::float32)
+    return Line<float, Count>(output, offset, at.column).put(at, totals.values);
+  GK_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    if (i >= at.begin() && i < at.end())
+      store_element(output.data, output.type, offset + (at.column + i) * output.step, totals[i]);
+  }
+}
 
-  FoldSweep sweep;
+/// The formula's first `Written` results, 0 or 1, are stored as elements T and not folded.
+template <class Fold, int Written, class Formula, class T, class... More>
+struct FoldWalks {
+  static constexpr int inputs = 1 + sizeof...(More), count = run_length<T, More...>;
+  static constexpr int results =
+      decltype(as_floats(std::declval<Formula>()(0.0F, (sizeof(More), 0.0F)...)))::count;
+  static constexpr int batch = runs_in_flight<T, More...>;
+
+  FoldPlan plan;
   Formula formula;
-  float* partials;
-  Index partial_count;
 
-  GK_LONG_ITEM void operator()(Index item, Index part, Index kept) const {
-    Floats<count> totals[outputs];
-    GK_UNROLL
-    for (int i = 0; i < outputs * count; ++i) totals[i / count][i % count] = Fold::neutral;
-    const Index end = detail::smaller((part + 1) * sweep.part_lines, sweep.folded.count);
-    Index kept_offsets[inputs] = {};
-    sweep.kept.add_offsets(kept, kept_offsets);
-    GK_NO_UNROLL
-    for (Index line = part * sweep.part_lines; line < end; ++line) {
-      Index offsets[inputs];
+  struct Walk {
+    Place<count> at;
+    int steps;
+    Walker<T, count> written;
+    Floats<count> totals[results];
+  };
+
+  /// An input's next runs, on their way.
+  template <class Kind>
+  struct Requests {
+    const Walker<Kind, count>& walker;
+    typename Walker<Kind, count>::Request runs[batch];
+
+    GK_HD explicit Requests(Walker<Kind, count>& from) : walker(from) {
       GK_UNROLL
-      for (int i = 0; i < inputs; ++i) offsets[i] = kept_offsets[i];
-      sweep.folded.add_offsets(line, offsets);
-      take_line(totals, item * count, offsets, std::index_sequence_for<In...>{});
+      for (auto& run : runs) run = from.request();
     }
-    deliver(totals, item, (kept * sweep.parts + part) * sweep.partial_width());
+  };
+
+  GK_LONG_ITEM void operator()(Index i) const { run<T, More...>(i, std::make_index_sequence<inputs>{}); }
+
+  template <class... In, std::size_t... I>
+  GK_HD void run(Index line, std::index_sequence<I...> /*inputs*/) const {
+    const Operand* operands = plan.sweep.operands;
+    const int item = plan.line_items.take_from(line);
+    Index offsets[inputs + 1] = {};
+    plan.sweep.lines.add_offsets(line, offsets);
+    const Index start =
+        operands[0].step == 1 ? aligned_start<count>(static_cast<T*>(operands[0].data) + offsets[0]) : 0;
+    const Place<count> first{start + Index{item} * count, plan.sweep.length};
+    Walk walk{first,
+              line < plan.last_line ? plan.steps : plan.last_steps,
+              {operands[inputs], offsets[inputs], plan.strides[inputs], first},
+              {}};
+    GK_UNROLL
+    for (int i = 0; i < results * count; ++i) walk.totals[i / count][i % count] = Fold::neutral;
+    take(walk, Walker<In, count>(operands[I], offsets[I], plan.strides[I], first)...);
+    deliver(walk.totals, line, item, first);
   }
 
-  template <std::size_t... I>
-  GK_HD void take_line(Floats<count>* totals, Index first, const Index* offsets,
-                       std::index_sequence<I...> /*inputs*/) const {
-    take_runs(totals, first, Line<In, count>(sweep.operands[I], offsets[I], 0)...);
-  }
-
-  template <class... Lines>
-  GK_HD void take_runs(Floats<count>* totals, Index first, const Lines&... lines) const {
-    GK_NO_UNROLL
-    for (Index column = first; column < sweep.length; column += sweep.line_items * count) {
-      const Place<count> at{column, sweep.length};
-      auto results = evaluate<count>(formula, lines.fetch(at)...);
-      GK_UNROLL
-      for (int output = 0; output < outputs; ++output) {
-        blank_overhang<Fold>(results.of[output], at);
-        GK_UNROLL
-        for (int i = 0; i < count; ++i)
-          totals[output][i] = Fold::combine(totals[output][i], results.of[output][i]);
+  template <class... Kinds>
+  GK_HD void take(Walk& walk, Walker<Kinds, count>... walkers) const {
+    const Index first = walk.at.column, length = walk.at.length;
+    int step = 0;
+    if (walk.at.is_whole && (walkers.is_plain() && ...) && (Written == 0 || walk.written.is_plain())) {
+      int whole = walk.steps;
+      while (first + (whole - 1) * plan.pitch > length - count) --whole;
+      GK_NO_UNROLL
+      for (; step + batch <= whole; step += batch) {
+        const auto announce_next = [&] {
+          if (plan.announces && step + 2 * batch <= whole) (walkers.announce(batch), ...);
+        };
+        take_batch(walk, announce_next, Requests<Kinds>(walkers)...);
       }
     }
+    GK_NO_UNROLL
+    for (; step < walk.steps && first + step * plan.pitch < length; ++step) {
+      const Place<count> at{first + step * plan.pitch, length};
+      auto values = evaluate<count>(formula, walkers.fetch(at)...);
+      if (Written > 0) walk.written.put(at, values.of[0].values);
+      GK_UNROLL
+      for (int i = Written; i < results; ++i) blank_overhang<Fold>(values.of[i], at);
+      accumulate(walk.totals, values.of);
+    }
   }
 
-  GK_HD void deliver(const Floats<count>* totals, Index item, Index offset) const {
+  template <class Announce, class... Requested>
+  GK_HD void take_batch(Walk& walk, const Announce& announce_next, const Requested&... requested) const {
+    announce_next();
     GK_UNROLL
-    for (int output = 0; output < outputs; ++output) {
-      float* line = partials + output * partial_count + offset;
-      if (sweep.folds_columns) {
-        line[item] = fold_run<Fold>(totals[output]);
+    for (int run = 0; run < batch; ++run) {
+      const auto values = evaluate<count>(formula, requested.walker.receive(requested.runs[run])...);
+      if (Written > 0) walk.written.put_plain(values.of[0].values);
+      accumulate(walk.totals, values.of);
+    }
+  }
+
+  GK_HD static void accumulate(Floats<count>* totals, const Floats<count>* values) {
+    GK_UNROLL
+    for (int i = Written * count; i < results * count; ++i)
+      totals[i / count][i % count] =
+          Fold::combine(totals[i / count][i % count], values[i / count][i % count]);
+  }
+
+  GK_HD void deliver(Floats<count>* totals, Index line, int item, const Place<count>& first) const {
+    if (results == Written) return;
+    Index offsets[inputs + results] = {};
+    plan.sweep.lines.add_offsets(line, offsets);
+    GK_UNROLL
+    for (int i = Written; i < results; ++i) {
+      const Operand& output = plan.sweep.operands[inputs + i];
+      if (output.data == nullptr) continue;
+      const auto [folds_run, factor] = plan.deliveries[inputs + i];
+      if (folds_run) {
+        store_element(output.data, output.type, offsets[inputs + i] + item,
+                      factor * fold_run<Fold>(totals[i]));
       } else {
-        Line<float, count>({line, ElementType::float32, 1}, 0, 0)
-            .put({item * count, sweep.length}, totals[output].values);
+        GK_UNROLL
+        for (float& total : totals[i].values) total *= factor;
+        put_totals(output, offsets[inputs + i], first, totals[i]);
       }
     }
   }
 };
 
-/// Each output that is present = the fold of formula(inputs), and for a sum `factor` times that. The inputs
-/// broadcast to `extents`, and so do the outputs, which have one shape and any layer types. A fold of nothing
-/// is 0.
-template <class Fold, class Formula, class... In>
+/// Each output that is present = the fold of its result of formula(inputs), and for a sum `factor` times
+/// that. The inputs and the outputs broadcast to `extents`, and the outputs have any layer types. A fold of
+/// nothing is 0. If `Written` is 1, the first output is not folded: it has the first input's type, and all
+/// the extents.
+template <class Fold, int Written = 0, class Formula, class... In>
 void fold(const Device& device, const std::vector<Index>& extents, const Formula& formula, float factor,
           std::initializer_list<MaybeTensor> outputs, const Typed<In>&... inputs) {
-  using Kernel = FoldParts<Fold, Formula, In...>;
-  bool is_wanted = false;
-  for (const MaybeTensor& output : outputs) {
-    if (output && count_of(extents) == 0) fill(device, writable(*output.tensor), 0 * factor);
-    is_wanted = is_wanted || output;
-  }
-  if (!is_wanted || count_of(extents) == 0) return;
-  const FoldSweep sweep(extents, {inputs...}, outputs, Kernel::count);
-  Buffer<float> partials(device, Kernel::outputs * sweep.partial_count());
-  for_each(device, GridShape(sweep.line_items, sweep.parts, sweep.kept.count),
-           Kernel{sweep, formula, partials.data(), sweep.partial_count()}, {.grain = 128});
-  for (int i = 0; i < Kernel::outputs; ++i) {
-    const MaybeTensor& output = outputs.begin()[i];
-    if (!output) continue;
-    const auto [target, parts] =
-        sweep.remainder(Kernel::inputs + i, *output.tensor, partials.data() + i * sweep.partial_count());
-    if constexpr (std::is_same_v<Fold, Adding>) {
-      sum_into(device, parts, target, factor);
-    } else {
-      greatest_size_into(device, parts, target);
-    }
-  }
+  using Kernel = FoldWalks<Fold, Written, Formula, In...>;
+  unsigned steady = 0, input = 0;
+  ((steady |= unsigned{is_steady<In>} << input++), ...);
+  const auto launch = [&](const FoldPlan& plan) {
+    for_each(device, plan.line_items.value() * plan.sweep.lines.count, Kernel{plan, formula}, {.grain = 128});
+  };
+  run_fold(
+      device,
+      {Kernel::inputs, Kernel::inputs + Written, Kernel::count, steady, std::is_same_v<Fold, Adding>, launch},
+      extents, {inputs...}, outputs, factor);
 }
 
 }  // namespace gridkeel::ml

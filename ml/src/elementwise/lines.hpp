@@ -35,8 +35,9 @@ struct Place {
   bool is_plain = false;
 
   // The run's elements in [begin, end) are inside.
-  GK_HD int begin() const { return column < 0 ? static_cast<int>(-column) : 0; }
+  GK_HD int begin() const { return !is_plain && column < 0 ? static_cast<int>(-column) : 0; }
   GK_HD int end() const {
+    if (is_plain) return Count;
     return static_cast<int>(detail::smaller<Index>(detail::larger<Index>(length - column, 0), Count));
   }
 };
@@ -55,6 +56,13 @@ struct Operand {
 template <int Count, class T>
 GK_HD Index aligned_start(const T* first) {
   return -static_cast<Index>(reinterpret_cast<std::uintptr_t>(first) / sizeof(T) % Count);
+}
+
+/// On a GPU, starts to bring an element into the cache that all share.
+GK_HD inline void prefetch([[maybe_unused]] const void* element) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(element)));
+#endif
 }
 
 /// A line of elements T, one of whose runs is at column `start`.

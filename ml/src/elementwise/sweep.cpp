@@ -9,13 +9,6 @@
 namespace gridkeel::ml {
 namespace {
 
-std::vector<Argument> all_of(std::initializer_list<Argument> inputs,
-                             std::initializer_list<MaybeTensor> outputs) {
-  std::vector<Argument> arguments(inputs);
-  for (const MaybeTensor& output : outputs) arguments.push_back({output});
-  return arguments;
-}
-
 bool continues(const SweepAxis& faster, const SweepAxis& slower) {
   return std::ranges::equal(faster.strides, slower.strides,
                             [&](Index step, Index stride) { return stride == step * faster.extent; });
@@ -53,83 +46,40 @@ std::vector<SweepAxis> joined_axes(const std::vector<Index>& extents,
   return joined;
 }
 
-void set_operands(const std::vector<Argument>& arguments, const SweepAxis& line, Operand* operands) {
+}  // namespace
+
+Sweep::Sweep(const std::vector<Index>& extents, std::initializer_list<Argument> inputs,
+             const std::vector<MaybeTensor>& outputs) {
+  std::vector<Argument> arguments(inputs);
+  for (const MaybeTensor& output : outputs) arguments.push_back({output});
+  const std::vector<SweepAxis> axes = joined_axes(extents, arguments);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     operands[i].constant = arguments[i].constant;
     if (const ConstTensorView* tensor = arguments[i].tensor)
-      operands[i] = {const_cast<void*>(tensor->data()), tensor->type(), line.strides[i]};
+      operands[i] = {const_cast<void*>(tensor->data()), tensor->type(), axes.front().strides[i]};
   }
-}
-
-}  // namespace
-
-TransformSweep::TransformSweep(const std::vector<Index>& extents, std::initializer_list<Argument> inputs,
-                               std::initializer_list<MaybeTensor> outputs) {
-  const std::vector<Argument> arguments = all_of(inputs, outputs);
-  const std::vector<SweepAxis> axes = joined_axes(extents, arguments);
-  set_operands(arguments, axes.front(), operands);
   length = axes.front().extent;
   for (const SweepAxis& axis : std::span(axes).subspan(1)) lines.add(axis);
 }
 
-int TransformSweep::line_items(int lead, int run, int item_runs) const {
+Index Sweep::line_runs(int lead, int run) const {
   bool is_aligned = reinterpret_cast<std::uintptr_t>(operands[lead].data) % wide_bytes == 0;
   for (int axis = 0; axis < lines.rank; ++axis)
     is_aligned = is_aligned && lines.axes[axis].strides[lead] % run == 0;
-  const Index items = detail::ceil_div(length + (is_aligned ? 0 : run - 1), Index{run} * item_runs);
+  return detail::ceil_div(length + (is_aligned ? 0 : run - 1), run);
+}
+
+int Sweep::line_items(int lead, int run, int item_runs) const {
+  const Index items = detail::ceil_div(line_runs(lead, run), item_runs);
   // Whole warps take neighbouring runs, or quarter warps in a short line.
   const Index step = items >= 256 ? 32 : items >= 8 ? 8 : 1;
-  if (items > std::numeric_limits<int>::max() - step)
-    throw InvalidArgument("a tensor has more than 2^34 elements in a line");
-  return static_cast<int>(detail::ceil_div(items, step) * step);
+  return checked_items(detail::ceil_div(items, step) * step);
 }
 
-FoldSweep::FoldSweep(const std::vector<Index>& extents, std::initializer_list<Argument> inputs,
-                     std::initializer_list<MaybeTensor> outputs, int run) {
-  const std::vector<Argument> arguments = all_of(inputs, outputs);
-  const std::vector<SweepAxis> axes = joined_axes(extents, arguments);
-  const auto is_folded = [&](const SweepAxis& axis) {
-    return std::ranges::all_of(std::span(axis.strides).subspan(inputs.size()),
-                               [](Index stride) { return stride == 0; });
-  };
-  set_operands(arguments, axes.front(), operands);
-  length = axes.front().extent;
-  folds_columns = is_folded(axes.front());
-  for (const SweepAxis& axis : std::span(axes).subspan(1)) (is_folded(axis) ? folded : kept).add(axis);
-
-  // More runs to an item leave less for the next stage, and fewer keep a GPU busy.
-  constexpr Index busy_items = Index{1} << 18, least_runs = 16, most_runs = 64, coalescing_items = 8;
-  const Index runs = detail::ceil_div(length, run);
-  const Index item_runs = std::clamp(runs * kept.count * folded.count / busy_items, least_runs, most_runs);
-  line_items = runs;
-  if (folds_columns) {
-    line_items = detail::ceil_div(runs, item_runs);
-    if (line_items > 1 || folded.count > 1)
-      line_items = std::min(runs, detail::ceil_div(line_items, coalescing_items) * coalescing_items);
-  }
-  part_lines = detail::ceil_div(item_runs, detail::ceil_div(runs, line_items));
-  parts = detail::ceil_div(folded.count, part_lines);
-}
-
-FoldSweep::Remainder FoldSweep::remainder(int operand, const ConstTensorView& output, float* partials) const {
-  std::vector<Index> extents, output_strides, partial_strides;
-  const auto add_axis = [&](Index extent, Index output_stride, Index partial_stride) {
-    if (extent == 1) return;
-    extents.push_back(extent);
-    output_strides.push_back(output_stride);
-    partial_strides.push_back(partial_stride);
-  };
-  Index stride = partial_count();
-  for (int axis = kept.rank - 1; axis >= 0; --axis) {
-    stride /= kept.axes[axis].extent;
-    add_axis(kept.axes[axis].extent, kept.axes[axis].strides[operand], stride);
-  }
-  if (!folds_columns) add_axis(length, operands[operand].step, 1);
-  const Index left = folds_columns ? parts * line_items : parts;
-  TensorView target = reshaped(output, extents, output_strides);
-  if (left > 1) target = with_unit_axes(target, 1);
-  add_axis(left, 0, folds_columns ? 1 : length);
-  return {target, {partials, ElementType::float32, output.space(), extents, partial_strides}};
+int checked_items(Index line_items) {
+  if (line_items > std::numeric_limits<int>::max())
+    throw InvalidArgument("a tensor has a line of over 32 GiB");
+  return static_cast<int>(line_items);
 }
 
 }  // namespace gridkeel::ml

@@ -60,40 +60,28 @@ constexpr int run_length = [] {
   return static_cast<int>(wide_bytes / widest);
 }();
 
-/// For transform(): the inputs are the first operands, and the outputs follow.
-struct TransformSweep {
+/// How many runs of each input an item asks for before it uses the first. It takes some 50 KB in flight on
+/// each multiprocessor to fill the memory bus, and parameters come from the cache.
+template <class... Kinds>
+constexpr int runs_in_flight =
+    (int{std::is_same_v<Kinds, typename StoredType<Kinds>::Type>} + ...) > 1 ? 2 : 4;
+
+/// The inputs are the first operands, and the outputs follow.
+struct Sweep {
   Operand operands[most_operands];
   Index length;
   SweepAxes lines;
 
-  TransformSweep(const std::vector<Index>& extents, std::initializer_list<Argument> inputs,
-                 std::initializer_list<MaybeTensor> outputs);
+  Sweep(const std::vector<Index>& extents, std::initializer_list<Argument> inputs,
+        const std::vector<MaybeTensor>& outputs);
 
-  /// How many items of so many runs cover a line, whose runs start where the operand `lead` is aligned.
+  /// How many runs cover any line, if they start where the operand `lead` is aligned.
+  Index line_runs(int lead, int run) const;
+  /// And how many items of so many runs.
   int line_items(int lead, int run, int item_runs) const;
 };
 
-/// For fold(). An item takes every `line_items`th run of `part_lines` folded lines, and leaves a partial
-/// result for each column of its run, or one in all if the lines' own axis is folded too.
-struct FoldSweep {
-  Operand operands[most_operands];
-  Index length;
-  bool folds_columns;
-  SweepAxes kept, folded;
-  Index line_items, part_lines, parts;
-
-  FoldSweep(const std::vector<Index>& extents, std::initializer_list<Argument> inputs,
-            std::initializer_list<MaybeTensor> outputs, int run);
-
-  /// Partial results are [kept line, part, column or item].
-  GK_HD Index partial_width() const { return folds_columns ? line_items : length; }
-  Index partial_count() const { return kept.count * parts * partial_width(); }
-
-  /// The output with that operand number, in a shape that broadcasts to that of its partial results.
-  struct Remainder {
-    TensorView output, partials;
-  };
-  Remainder remainder(int operand, const ConstTensorView& output, float* partials) const;
-};
+/// Refuses more than an int holds.
+int checked_items(Index line_items);
 
 }  // namespace gridkeel::ml

@@ -1,12 +1,11 @@
 #pragma once
 
 // The elementwise mechanism. A formula takes a float from each input, and gives a float, or Floats for
-// several outputs. An item asks for all its runs before it uses the first, since it takes some 50 KB in
-// flight on each multiprocessor to fill the memory bus.
+// several outputs.
 
 #include <utility>
 
-#include "elementwise/sweep.hpp"
+#include "elementwise/joined_lines.hpp"
 #include "gridkeel/core/launch.cuh"
 #include "tensor/divisor.hpp"
 
@@ -16,9 +15,9 @@ template <class Out, class Formula, class... In>
 struct Transform {
   static constexpr int inputs = sizeof...(In), count = run_length<Out, In...>;
   static constexpr int outputs = decltype(as_floats(std::declval<Formula>()((sizeof(In), 0.0F)...)))::count;
-  static constexpr int item_runs = (int{std::is_same_v<In, typename StoredType<In>::Type>} + ...) > 1 ? 2 : 4;
+  static constexpr int item_runs = runs_in_flight<In...>;
 
-  TransformSweep sweep;
+  Sweep sweep;
   Formula formula;
   /// An item's runs lie so many runs apart.
   Divisor line_items;
@@ -107,10 +106,12 @@ void transform(const Device& device, const std::vector<Index>& extents, const Fo
                std::initializer_list<MaybeTensor> outputs, const Typed<In>&... inputs) {
   if (count_of(extents) == 0) return;
   using Kernel = Transform<Out, Formula, In...>;
-  const TransformSweep sweep(extents, {inputs...}, outputs);
-  const int line_items = sweep.line_items(Kernel::inputs, Kernel::count, Kernel::item_runs);
-  for_each(device, line_items * sweep.lines.count, Kernel{sweep, formula, Divisor(line_items)},
-           {.grain = 512});
+  const JoinedLines joined(device, Sweep(extents, {inputs...}, outputs), Kernel::inputs, Kernel::count);
+  for (const Sweep& sweep : joined.sweeps()) {
+    const int line_items = sweep.line_items(Kernel::inputs, Kernel::count, Kernel::item_runs);
+    for_each(device, line_items * sweep.lines.count, Kernel{sweep, formula, Divisor(line_items)},
+             {.grain = 512});
+  }
 }
 
 }  // namespace gridkeel::ml

@@ -19,22 +19,33 @@ struct Masses {
   const Row& row;
   const Targets& targets;
   Index label;
+  /// Where only the label has any, its mass.
+  bool is_one_hot;
+  float label_mass;
 
   GK_HD bool is_plain() const {
-    return row.along(targets.class_weights).is_plain() && row.along(targets.probabilities).is_plain();
+    return is_one_hot ||
+           (row.along(targets.class_weights).is_plain() && row.along(targets.probabilities).is_plain());
   }
 
   GK_HD Floats<Row::count> fetch(const Place<Row::count>& at) const {
+    const bool has_label = static_cast<std::uint64_t>(label - at.column) < Row::count;
+    if (is_one_hot && !has_label) return {};
+    const int labelled = has_label ? static_cast<int>(label - at.column) : -1;
+    Floats<Row::count> masses;
+    if (is_one_hot) {
+      GK_UNROLL
+      for (int i = 0; i < Row::count; ++i) masses[i] = i == labelled ? label_mass : 0;
+      return masses;
+    }
     const float kept = 1 - targets.smoothing,
                 spread = targets.smoothing * detail::reciprocal(static_cast<float>(targets.classes));
-    Floats<Row::count> masses = row.along(targets.class_weights).fetch(at);
+    masses = row.along(targets.class_weights).fetch(at);
     if (targets.probabilities) {
       const auto probabilities = row.along(targets.probabilities).fetch(at);
       GK_UNROLL
       for (int i = 0; i < Row::count; ++i) masses[i] *= kept * probabilities[i] + spread;
     } else {
-      const int labelled =
-          label >= at.column && label < at.column + Row::count ? static_cast<int>(label - at.column) : -1;
       GK_UNROLL
       for (int i = 0; i < Row::count; ++i) masses[i] *= i == labelled ? kept + spread : spread;
     }
@@ -58,9 +69,9 @@ struct Entropy {
     const auto term_and_mass = [&](float x, float t) {
       return Floats<2>{t == 0 ? 0 : -t * softmax.log_probability(x), t};
     };
-    const Masses<Row> masses{row, targets, label};
-    const Floats<2> sums = is_one_hot ? term_and_mass(labelled_logit, weight_of(targets, label))
-                                      : row.sum(term_and_mass, masses);
+    const Masses<Row> masses{row, targets, label, is_one_hot, weight_of(targets, label)};
+    const Floats<2> sums =
+        is_one_hot ? term_and_mass(labelled_logit, masses.label_mass) : row.sum(term_and_mass, masses);
     if (out.terms && row.leads()) out.terms.set(row.index(), sums[0]);
     if (!out.loss_gradient) return;
 

@@ -2,6 +2,7 @@
 #include "elementwise/fold.cuh"
 #include "rows/for_each_row.cuh"
 #include "rows/norm.hpp"
+#include "tensor/copy.hpp"
 
 namespace gridkeel::ml {
 namespace {
@@ -14,27 +15,31 @@ struct Standardiser {
   GK_HD float operator()(float x) const { return (x - centre) * scale + shift; }
 };
 
+/// The variance is mean((x - centre)^2) - mean(x - centre)^2. A centre of 0 will do if that loses no more
+/// than a bit. Else a second pass takes the mean.
 template <class Row>
 GK_HD Standardiser standardiser_of(const Row& row, bool centres, float epsilon) {
   const float share = 1 / static_cast<float>(row.length());
-  if (!centres)
-    return {0, 1 / std::sqrt(share * row.sum([](float x, auto... /*others*/) { return x * x; }) + epsilon),
-            0};
-  const float centre = share * row.sum([](float x, auto... /*others*/) { return x; });
-  const Floats<2> sums = row.sum(
-      [centre](float x, auto... /*others*/) { return Floats<2>{x - centre, (x - centre) * (x - centre)}; });
-  const float rest = share * sums[0],
-              scale = 1 / std::sqrt(positive_part(share * sums[1] - rest * rest) + epsilon);
-  return {centre, scale, -rest * scale};
+  Floats<2> sums = row.sum([](float x, auto... /*others*/) { return Floats<2>{x, x * x}; });
+  float centre = 0, rest = centres ? share * sums[0] : 0;
+  if (centres && !(2 * rest * rest <= share * sums[1] && sums[1] < INFINITY)) {
+    centre = rest;
+    sums = row.sum(
+        [centre](float x, auto... /*others*/) { return Floats<2>{x - centre, (x - centre) * (x - centre)}; });
+    rest = share * sums[0];
+  }
+  const float scale = 1 / std::sqrt(positive_part(share * sums[1] - rest * rest) + epsilon);
+  return {centre, scale, centres ? -rest * scale : 0};
 }
 
 /// A parameter with an element for each column.
 struct ByColumn {
   Operand operand;
+  Index pitch;
 
   template <class Row>
   GK_HD auto source(const Row& row) const {
-    return row.along(operand);
+    return row.along(operand, pitch);
   }
 };
 
@@ -130,17 +135,30 @@ struct ParameterSlopes {
 class LinedUp {
  public:
   LinedUp(const Device& device, const MaybeTensor& parameter, float constant)
-      : line_(RowTensor::input(device, parameter, ConstTensorView::max_rank)),
+      : device_(device),
+        line_(RowTensor::input(device, parameter, ConstTensorView::max_rank)),
         operand_{line_.rows().data, line_.rows().type, parameter ? 1 : 0, constant} {}
 
-  ByColumn by_column() const { return {operand_}; }
+  /// Many rows that are aligned differently are worth a copy for each alignment.
+  ByColumn by_column(const RowTensor& x) {
+    const Index copies = wide_bytes / bytes_of(x.rows().type), length = x.length();
+    if (!line_.rows() || x.rows().are_aligned() || x.count() < 8 * copies) return {operand_, 0};
+    const Index pitch = detail::ceil_div(length, copies) * copies + 1;
+    const TensorView room = shifted_.emplace(device_, operand_.type, std::vector{copies * pitch}).view();
+    copy_elements(device_, reshaped(line_.matrix(), {copies, length}, {0, 1}),
+                  reshaped(room, {copies, length}, {pitch, 1}));
+    return {{room.data(), operand_.type, 1}, pitch};
+  }
+
   ByChannel by_channel(const ConstTensorView& x) const {
     return {operand_, x.extent(1), x.extent(2), x.size() / (x.extent(0) * x.extent(1) * x.extent(2))};
   }
 
  private:
+  const Device& device_;
   RowTensor line_;
   Operand operand_;
+  std::optional<ScratchTensor> shifted_;
 };
 
 /// One of the Standardisers' fields, in a shape that broadcasts to x's.
@@ -161,7 +179,7 @@ ConstTensorView field_of(const Device& device, const Buffer<Standardiser>& kept,
 void normalize(const Device& device, const Norm& norm, const ConstTensorView& x, const TensorView& y) {
   if (x.size() == 0) return;
   const auto from = RowTensor::input(device, x, norm.axes), to = RowTensor::output(device, y, norm.axes);
-  const LinedUp weight(device, norm.weight, 1), bias(device, norm.bias, 0);
+  LinedUp weight(device, norm.weight, 1), bias(device, norm.bias, 0);
   const auto run = [&]<class Parameter>(const Parameter& weights, const Parameter& biases) {
     with_layer_type(x.type(), [&]<class T>(T) {
       for_each_row<T>(device, to.count(), to.length(),
@@ -169,7 +187,7 @@ void normalize(const Device& device, const Norm& norm, const ConstTensorView& x,
                       from.rows());
     });
   };
-  norm.groups == 0 ? run(weight.by_column(), bias.by_column())
+  norm.groups == 0 ? run(weight.by_column(from), bias.by_column(from))
                    : run(weight.by_channel(x), bias.by_channel(x));
   to.deliver();
 }
@@ -182,7 +200,7 @@ void normalize_backward(const Device& device, const Norm& norm, const ConstTenso
     const auto from = RowTensor::input(device, x, norm.axes),
                gradient = RowTensor::input(device, y_gradient, norm.axes),
                to = RowTensor::output(device, gradients.x, norm.axes);
-    const LinedUp weight(device, norm.weight, 1);
+    LinedUp weight(device, norm.weight, 1);
     if (needs_statistics) kept = Buffer<Standardiser>(device, from.count());
     const auto run = [&]<class Parameter>(const Parameter& weights) {
       with_layer_type(x.type(), [&]<class T>(T) {
@@ -191,7 +209,7 @@ void normalize_backward(const Device& device, const Norm& norm, const ConstTenso
                         from.rows(), gradient.rows());
       });
     };
-    norm.groups == 0 ? run(weight.by_column()) : run(weight.by_channel(x));
+    norm.groups == 0 ? run(weight.by_column(from)) : run(weight.by_channel(x));
     to.deliver();
   }
   if (!needs_statistics) {
@@ -201,10 +219,8 @@ void normalize_backward(const Device& device, const Norm& norm, const ConstTenso
   }
   const auto field = [&](int number) { return field_of(device, kept, number, x, norm.axes); };
   with_layer_type(x.type(), [&]<class T>(T) {
-    using Statistic = OrFloat<T>;
     fold<Adding>(device, extents_of(x), ParameterSlopes{}, 1, {gradients.weight, gradients.bias}, as<T>(x),
-                 as<T>(y_gradient), as<Statistic>(field(0)), as<Statistic>(field(1)),
-                 as<Statistic>(field(2)));
+                 as<T>(y_gradient), as<Level>(field(0)), as<Level>(field(1)), as<Level>(field(2)));
   });
 }
 

@@ -62,8 +62,11 @@ class Row {
   /// Of the first input. Where that is overwritten, this comes before the first pass.
   GK_HD float element(Index column) const { return lines_.lines[0].first()[column]; }
 
-  /// A parameter with an element for each column.
-  GK_HD Line<OrFloat<T>, count> along(const Operand& parameter) const { return {parameter, 0, lines_.start}; }
+  /// A parameter with an element for each column. It may have copies, `pitch` elements apart, each of which
+  /// is aligned one element later than the last.
+  GK_HD Line<OrFloat<T>, count> along(const Operand& parameter, Index pitch = 0) const {
+    return {parameter, -lines_.start * pitch, lines_.start};
+  }
   /// A source like an input, which is read from memory in each pass.
   GK_HD Line<T, count> along(const Rows& rows) const { return lines_.template line_of<T>(rows); }
 

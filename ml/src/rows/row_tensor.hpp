@@ -17,6 +17,10 @@ struct Rows {
   GK_HD Index label(Index row) const { return load_index(data, type, row * stride); }
   GK_HD void set(Index row, float value) const { store_element(data, type, row * stride, value); }
 
+  bool are_aligned() const {
+    return (reinterpret_cast<std::uintptr_t>(data) | stride * bytes_of(type)) % row_alignment == 0;
+  }
+
   Rows from(Index row) const {
     return data == nullptr ? *this : Rows{element_address(data, type, row * stride), type, stride};
   }

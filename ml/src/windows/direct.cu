@@ -34,20 +34,32 @@ struct ConvolveGroups {
 
   GK_LONG_ITEM void operator()(Index run, Index pixel, Index filter) const {
     const Place<count> at{run * count, pass.groups};
-    const Convolution::Position row = pass.row(pixel, 0);
+    const Window& window = pass.window;
+    Index sample = pixel;
+    const Point output = window.outputs.take_from(sample);
     const Operand bias{pass.bias.data, pass.bias.type, pass.bias.batch_stride};
     Floats<count> sums = Line<OrFloat<T>, count>(bias, filter * pass.bias.column_stride, 0).fetch(at);
-    Index weights = filter * pass.columns() * pass.groups;
-    GK_NO_UNROLL
-    for (int tap = 0; tap < pass.taps(); ++tap, weights += Index{pass.channels} * pass.groups) {
-      const Convolution::Position column = pass.column(tap, 0);
-      if (!pass.is_in_x(row, column)) continue;
-      GK_NO_UNROLL
-      for (Index channel = 0; channel < pass.channels; ++channel) {
-        add_products(sums,
-                     groups_of<T>(pass.x, row.offset + column.offset + channel, pass.channels).fetch(at),
-                     groups_of<T>(pass.weight, weights + channel * pass.groups, 1).fetch(at));
-      }
+    const Index pitch = Index{pass.channels} * pass.groups;
+    const T* x = static_cast<const T*>(pass.x) + sample * window.inputs.count() * pitch;
+    const T* weights = static_cast<const T*>(pass.weight) + filter * pass.taps() * pitch;
+    const auto x_at = [&](const Point& tap) {
+      return x + window.inputs.index_of(window.input_of(output, tap)) * pitch;
+    };
+    const auto weights_at = [&](const Point& tap) { return weights + window.taps.index_of(tap) * pitch; };
+    if (pass.channels == 1 && pass.groups % count == 0) {
+      window.taps_inside(output).for_each<3>(
+          [&](const Point& tap) { return Wide<T>::load(x_at(tap) + at.column); },
+          [&](const Point& tap, const Wide<T>& values) {
+            add_products(sums, values, Wide<T>::load(weights_at(tap) + at.column));
+          });
+    } else {
+      window.taps_inside(output).for_each([&](const Point& tap) {
+        GK_NO_UNROLL
+        for (Index channel = 0; channel < pass.channels; ++channel) {
+          add_products(sums, groups_of<T>(x_at(tap), channel, pass.channels).fetch(at),
+                       groups_of<T>(weights_at(tap), channel * pass.groups, 1).fetch(at));
+        }
+      });
     }
     groups_of<T>(pass.y, pixel * pass.groups * pass.filters + filter, pass.filters).put(at, sums.values);
   }

@@ -4,6 +4,7 @@
 // and those that a call lacks have one place.
 
 #include "tensor/checks.hpp"
+#include "tensor/code_size.hpp"
 #include "tensor/divisor.hpp"
 
 namespace gridkeel::ml {
@@ -17,6 +18,40 @@ struct Point {
 
   GK_HD int& operator[](int axis) { return at[axis]; }
   GK_HD int operator[](int axis) const { return at[axis]; }
+};
+
+/// Points from `first` to before `end`, in C order.
+struct Range {
+  Point first, end;
+
+  /// Calls body(point, load(point)), with so many loads under way at a time.
+  template <int Batch, class Load, class Body>
+  GK_HD void for_each(const Load& load, const Body& body) const {
+    GK_NO_UNROLL
+    for (int plane = first[0]; plane < end[0]; ++plane) {
+      GK_NO_UNROLL
+      for (int row = first[1]; row < end[1]; ++row) {
+        GK_NO_UNROLL
+        for (int column = first[2]; column < end[2]; column += Batch) {
+          decltype(load(first)) loaded[Batch] = {};
+          GK_UNROLL
+          for (int i = 0; i < Batch; ++i) {
+            if (i == 0 || column + i < end[2]) loaded[i] = load(Point{plane, row, column + i});
+          }
+          GK_UNROLL
+          for (int i = 0; i < Batch; ++i) {
+            if (i == 0 || column + i < end[2]) body(Point{plane, row, column + i}, loaded[i]);
+          }
+        }
+      }
+    }
+  }
+
+  template <class Body>
+  GK_HD void for_each(const Body& body) const {
+    for_each<1>([](const Point& /*point*/) { return 0; },
+                [&](const Point& point, int /*nothing*/) { body(point); });
+  }
 };
 
 /// Counts the points of a box in C order.
@@ -58,6 +93,30 @@ struct Window {
     inputs.extents[axis] = Divisor(sizes.inputs);
     outputs.extents[axis] = Divisor(sizes.outputs);
     taps.extents[axis] = Divisor(sizes.taps);
+  }
+
+  GK_HD Point input_of(const Point& output, const Point& tap) const {
+    Point input;
+    GK_UNROLL
+    for (int i = 0; i < plane_axes; ++i) input[i] = axes[i].start(output[i]) + tap[i] * axes[i].dilation;
+    return input;
+  }
+
+  /// Those of an output that are not in the padding.
+  GK_HD Range taps_inside(const Point& output) const {
+    Range range;
+    GK_UNROLL
+    for (int i = 0; i < plane_axes; ++i) {
+      const WindowAxis& axis = axes[i];
+      int first = 0, end = axis.taps;
+      GK_NO_UNROLL
+      while (first < end && axis.start(output[i]) + first * axis.dilation < 0) ++first;
+      GK_NO_UNROLL
+      while (first < end && axis.start(output[i]) + (end - 1) * axis.dilation >= axis.inputs) --end;
+      range.first[i] = first;
+      range.end[i] = end;
+    }
+    return range;
   }
 
   /// {batch, channels}, then the output's plane.

@@ -64,6 +64,20 @@ __device__ inline void synchronise_cluster() {
   asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
 }
 
+// The same in two steps, which orders only what publish_barriers() came after.
+__device__ inline void announce_to_cluster() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
+__device__ inline void await_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+
+/// To the same place in a block of the cluster, and to that block's barrier.
+__device__ inline void send_to_block(int rank, float* place, float value, Barrier& done) {
+  asm volatile(
+      "{\n.reg .b32 to, barrier;\nmapa.shared::cluster.u32 to, %1, %0;\nmapa.shared::cluster.u32 barrier, "
+      "%2, %0;\n"
+      "st.async.shared::cluster.mbarrier::complete_tx::bytes.f32 [to], %3, [barrier];\n}" ::"r"(rank),
+      "r"(shared_address(place)), "r"(shared_address(&done)), "f"(value)
+      : "memory");
+}
+
 // The block's numbered barriers, for some of its warps. Number 0 is __syncthreads().
 __device__ inline void meet_at(int number, int threads) {
   asm volatile("bar.sync %0, %1;" ::"r"(number), "r"(threads) : "memory");

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <limits>
 
 #include "cuda/hopper/support.hpp"
 #include "gridkeel/core/detail/shared_memory.cuh"
+#include "gridkeel/core/error.hpp"
 #include "tensor/wide.hpp"
 
 namespace gridkeel::ml {
@@ -20,35 +22,42 @@ Index tune(const char* name, Index usual) {
   return v ? std::atoi(v) : usual;
 }  // TUNE
 
-/// The runs, then two sets of the warps' totals.
-std::size_t shared_bytes(const TeamPlan& plan, int inputs) {
-  return std::size_t{wide_bytes} * plan.block_threads() * plan.held_runs * inputs +
-         2 * sizeof(float) * plan.warp_totals();
-}
-
 }  // namespace
 
 TeamPlan::TeamPlan(const Device& device, Index row_runs, int inputs) {
-  // Four neighbours read two whole sectors. Blocks of 256 threads leave room for several on a multiprocessor,
-  // so that some load while others store.
-  const Index coalescing_threads = 4, thread_runs = tune("RUNS", 12), small_block = tune("BLOCK", 256);
-  const Index members = power_of_two_from(
-      std::max(detail::ceil_div(row_runs * inputs, thread_runs), std::min(row_runs, coalescing_threads)));
-  if (members > small_block && hopper::is_usable(device))
-    blocks = static_cast<int>(std::min<Index>(members / small_block, most_team_blocks));
-  threads = static_cast<int>(std::min<Index>(members / blocks, most_team_threads));
+  if (row_runs > std::numeric_limits<int>::max() - most_team_threads * most_team_blocks)
+    throw InvalidArgument("a row is longer than 32 GiB");
+  // Neighbours read whole sectors. Small blocks leave room for several on a multiprocessor, so that some load
+  // while others store. A larger team takes longer to meet, so each of its threads does more.
+  const Index coalescing_threads = tune("COAL", 4), small_block = tune("BLOCK", 256),
+              few_runs = tune("RUNS", 12), many_runs = tune("MANY", 24);
+  const auto members_for = [&](Index thread_runs) {
+    return power_of_two_from(
+        std::max(detail::ceil_div(row_runs * inputs, thread_runs), std::min(row_runs, coalescing_threads)));
+  };
+  const Index wanted = members_for(members_for(few_runs) > small_block ? many_runs : few_runs);
+  if (wanted > small_block && hopper::is_usable(device))
+    blocks = static_cast<int>(std::min<Index>(wanted / small_block, most_team_blocks));
+  threads = static_cast<int>(std::min<Index>(wanted / blocks, most_team_threads));
+  members = threads * blocks;
+  member_bits = std::countr_zero(static_cast<unsigned>(members));
+  warps = members / 32;
 
-  const Index runs = std::max<Index>(detail::ceil_div(row_runs, Index{threads} * blocks), 1);
-  held_runs = static_cast<int>(std::min<Index>(runs, 64));
-  reloads = held_runs < runs || shared_bytes(*this, inputs) > detail::shared_memory_limit(device);
-  // 48 KB, which every GPU has room for.
-  if (reloads) threads = std::min(threads, most_team_threads / 2), held_runs = 6 / inputs;
+  constexpr int line_bytes = 128;
+  const Index header_bytes = 2 * (sizeof(std::uint64_t) + sizeof(float) * most_totals * warps);
+  first_slot = static_cast<int>(detail::ceil_div(header_bytes, line_bytes) * (line_bytes / wide_bytes));
+  const auto bytes_for = [&](Index runs) {
+    return (first_slot + runs * inputs * block_threads()) * wide_bytes;
+  };
+  const Index runs = detail::ceil_div(row_runs, members);
+  held_runs =
+      bytes_for(runs) <= static_cast<Index>(detail::shared_memory_limit(device)) ? static_cast<int>(runs) : 0;
+  shared_bytes = static_cast<int>(bytes_for(held_runs));
 }
 
-void TeamPlan::launch(const Device& device, const void* kernel, const void* job, Index rows,
-                      int inputs) const {
+void TeamPlan::launch(const Device& device, const void* kernel, const void* job, Index rows) const {
   const detail::DeviceScope scope(device);
-  const std::size_t bytes = shared_bytes(*this, inputs);
+  const auto bytes = static_cast<std::size_t>(shared_bytes);
   if (bytes > std::size_t{48} << 10) {
     // The most, since another thread may launch the same kernel with another size.
     detail::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,

@@ -12,20 +12,21 @@ constexpr int most_totals = 3;
 struct TeamPlan {
   /// A row has so many threads in each of so many blocks. Both are powers of two.
   int threads = 1, blocks = 1;
-  /// Each thread has room for so many runs of each input.
-  int held_runs = 1;
-  /// Whether that is not all its runs, so that each pass loads them again.
-  bool reloads = false;
+  /// Their product, its logarithm, and the warps that they make.
+  int members, member_bits, warps;
+  /// Each thread has room for so many runs of each input, or for none if that could not be all of its runs.
+  int held_runs;
+  /// Shared memory starts with two barriers and two sets of the warps' totals, which take up so many runs.
+  int first_slot;
+  int shared_bytes;
 
   TeamPlan(const Device& device, Index row_runs, int inputs);
 
   /// Teams of a warp or less share a block.
-  GK_HD int block_threads() const { return threads <= 32 ? 128 : threads; }
-  /// What one fold leaves for the team's other warps.
-  GK_HD int warp_totals() const { return threads <= 32 ? 0 : blocks * threads / 32 * most_totals; }
+  int block_threads() const { return threads <= 32 ? 128 : threads; }
 
   /// The kernel's arguments are the job and this plan.
-  void launch(const Device& device, const void* kernel, const void* job, Index rows, int inputs) const;
+  void launch(const Device& device, const void* kernel, const void* job, Index rows) const;
 };
 
 }  // namespace gridkeel::ml

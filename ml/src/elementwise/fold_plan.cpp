@@ -1,0 +1,179 @@
+#include "elementwise/fold_plan.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "elementwise/arithmetic.hpp"
+#include "elementwise/joined_lines.hpp"
+#include "tensor/copy.hpp"
+
+namespace gridkeel::ml {
+namespace {
+
+Index tune(const char* name, Index usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : usual;
+}  // TUNE
+
+bool is_output(const FoldKernel& kernel, const Sweep& sweep, int operand) {
+  return operand >= kernel.first_output && sweep.operands[operand].data != nullptr;
+}
+
+/// Whether a walk can go along an axis, whose stride in operand i is stride_of(i).
+template <class Strides>
+bool is_folded(const FoldKernel& kernel, const Sweep& sweep, const Strides& stride_of) {
+  for (int i = 0; i < most_operands; ++i) {
+    if ((is_output(kernel, sweep, i) || (kernel.steady_inputs >> i & 1) != 0) && stride_of(i) != 0)
+      return false;
+  }
+  return true;
+}
+
+/// Longer walks leave less for the next stage, and shorter ones keep a GPU busy.
+Index usual_steps(Index runs, bool has_outputs) {
+  constexpr Index busy_items = Index{1} << 18, least = 16, most = 64, batch = 4;
+  if (runs > 1 << 22 && tune("STEPS", 0)) return tune("STEPS", 0);
+  return has_outputs ? std::clamp(runs / busy_items / batch * batch, least, most) : least;
+}
+
+void walk_along_lines(FoldPlan& plan, Index runs, Index steps, int run) {
+  constexpr Index coalescing_items = 8;
+  Index items = detail::ceil_div(runs, steps);
+  if (items > 1) items = detail::ceil_div(items, coalescing_items) * coalescing_items;
+  plan.line_items = Divisor(checked_items(items));
+  plan.steps = plan.last_steps = static_cast<int>(detail::ceil_div(runs, items));
+  plan.pitch = items * run;
+  for (int i = 0; i < most_operands; ++i) plan.strides[i] = plan.pitch * plan.sweep.operands[i].step;
+}
+
+void walk_across_lines(FoldPlan& plan, Index runs, Index steps, SweepAxis axis) {
+  const Index parts = detail::ceil_div(axis.extent, steps);
+  plan.line_items = Divisor(checked_items(runs));
+  plan.steps = static_cast<int>(steps);
+  plan.last_steps = static_cast<int>(axis.extent - (parts - 1) * steps);
+  plan.last_line = (parts - 1) * plan.sweep.lines.count;
+  std::ranges::copy(axis.strides, plan.strides);
+  axis.extent = parts;
+  for (Index& stride : axis.strides) stride *= steps;
+  if (parts > 1) plan.sweep.lines.add(axis);
+}
+
+FoldPlan plan_walks(const FoldKernel& kernel, const Sweep& sweep) {
+  const SweepAxis none, *longest = &none;
+  for (const SweepAxis& axis : std::span(sweep.lines.axes, sweep.lines.rank)) {
+    if (axis.extent > longest->extent && is_folded(kernel, sweep, [&](int i) { return axis.strides[i]; }))
+      longest = &axis;
+  }
+  bool has_outputs = false;
+  for (int i = 0; i < most_operands; ++i) has_outputs = has_outputs || is_output(kernel, sweep, i);
+  const Index runs = sweep.line_runs(0, kernel.run),
+              steps = usual_steps(runs * sweep.lines.count, has_outputs);
+
+  FoldPlan plan{sweep};
+  const bool folds_columns = is_folded(kernel, sweep, [&](int i) { return sweep.operands[i].step; });
+  if (folds_columns && (longest == &none || runs >= 8 * std::min(longest->extent, steps))) {
+    walk_along_lines(plan, runs, steps, kernel.run);
+    return plan;
+  }
+  plan.sweep.lines = {};
+  for (const SweepAxis& axis : std::span(sweep.lines.axes, sweep.lines.rank)) {
+    if (&axis != longest) plan.sweep.lines.add(axis);
+  }
+  walk_across_lines(plan, runs, steps, *longest);
+  return plan;
+}
+
+/// Partial results, and an output in a shape that broadcasts to theirs.
+struct Remainder {
+  ScratchTensor partials;
+  TensorView output;
+
+  void fold(const Device& device, const FoldKernel& kernel, float factor) const {
+    kernel.adds ? sum_into(device, partials.view(), output, factor)
+                : greatest_size_into(device, partials.view(), output);
+  }
+};
+
+/// Gives an output's operand partial results, [line, column or item], if it needs them.
+std::optional<Remainder> divert(const Device& device, FoldPlan& plan, int operand) {
+  Operand& output = plan.sweep.operands[operand];
+  SweepAxes& lines = plan.sweep.lines;
+  std::vector<Index> extents, strides;
+  for (int axis = lines.rank - 1; axis >= 0; --axis) {
+    extents.push_back(lines.axes[axis].extent);
+    strides.push_back(lines.axes[axis].strides[operand]);
+  }
+  extents.push_back(output.step == 0 ? plan.line_items.value() : plan.sweep.length);
+  strides.push_back(output.step);
+  std::vector<Index> own_extents = extents;
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    if (strides[axis] == 0) own_extents[axis] = 1;
+  }
+  if (own_extents == extents) return {};
+
+  Remainder remainder{output.step == 0 ? ScratchTensor::packed(device, ElementType::float32, extents)
+                                       : ScratchTensor(device, ElementType::float32, extents),
+                      {output.data, output.type, device.space(), own_extents, strides}};
+  const TensorView& partials = remainder.partials.view();
+  output = {partials.data(), ElementType::float32, 1};
+  for (int axis = 0; axis < lines.rank; ++axis)
+    lines.axes[axis].strides[operand] = partials.stride(lines.rank - 1 - axis);
+  return remainder;
+}
+
+void fold_sweep(const Device& device, const FoldKernel& kernel, const Sweep& sweep, float factor) {
+  FoldPlan plan = plan_walks(kernel, sweep);
+  std::vector<Remainder> remainders;
+  for (int i = 0; i < most_operands; ++i) {
+    if (!is_output(kernel, sweep, i)) continue;
+    std::optional<Remainder> remainder = divert(device, plan, i);
+    plan.deliveries[i] = {sweep.operands[i].step == 0, remainder ? 1 : factor};
+    if (remainder) remainders.push_back(std::move(*remainder));
+  }
+  plan.announces = tune("AHEAD", 0);
+  kernel.launch(plan);
+  for (const Remainder& remainder : remainders) remainder.fold(device, kernel, factor);
+}
+
+/// Each output gets a line of partial results for each line that the `joined` sweeps join.
+void fold_joined(const Device& device, const FoldKernel& kernel, const Sweep& sweep,
+                 std::vector<Sweep> joined, float factor) {
+  std::vector<Remainder> remainders;
+  for (int i = 0; i < most_operands; ++i) {
+    // One that the lines do not share is folded along no axis.
+    if (!is_output(kernel, sweep, i) || sweep.lines.axes[0].strides[i] != 0) continue;
+    const Operand& output = sweep.operands[i];
+    const Index step = output.step == 0 ? 0 : 1, width = step == 0 ? 1 : sweep.length;
+    const auto size_of = [&](const Sweep& piece) { return step == 0 ? 1 : piece.length; };
+    Index size = 0;
+    for (const Sweep& piece : joined) size += size_of(piece);
+    remainders.push_back({ScratchTensor::packed(device, ElementType::float32, {size / width, width}),
+                          {output.data, output.type, device.space(), {width}, {output.step}}});
+    auto* place = static_cast<float*>(remainders.back().partials.view().data());
+    for (Sweep& piece : joined) {
+      piece.operands[i] = {place, ElementType::float32, step};
+      place += size_of(piece);
+    }
+  }
+  for (const Sweep& piece : joined) fold_sweep(device, kernel, piece, factor);
+  for (const Remainder& remainder : remainders) remainder.fold(device, kernel, 1);
+}
+
+}  // namespace
+
+void run_fold(const Device& device, const FoldKernel& kernel, const std::vector<Index>& extents,
+              std::initializer_list<Argument> inputs, const std::vector<MaybeTensor>& outputs, float factor) {
+  if (std::ranges::none_of(outputs, &MaybeTensor::tensor)) return;
+  if (count_of(extents) == 0) {
+    for (const MaybeTensor& output : outputs) {
+      if (output) fill(device, writable(*output.tensor), 0 * factor);
+    }
+    return;
+  }
+  const Sweep sweep(extents, inputs, outputs);
+  const JoinedLines joined(device, sweep, kernel.inputs, kernel.run);
+  if (joined.sweeps().front().length == sweep.length) return fold_sweep(device, kernel, sweep, factor);
+  fold_joined(device, kernel, sweep, joined.sweeps(), factor);
+}
+
+}  // namespace gridkeel::ml
