@@ -174,6 +174,7 @@ std::vector<Workload> row_workloads() {
   const Operand usual{bf16, {8192}};
   const std::pair<std::string, Operand> shapes[] = {{"", usual},
                                                     {".awkward", {bf16, {1000}}},
+                                                    {".wide", {bf16, {12288}}},
                                                     {".odd", {bf16, {50257}}},
                                                     {".long", {bf16, {262145}}},
                                                     {".short", {bf16, {64}}},

@@ -73,8 +73,7 @@ def report(workload: str, works: dict[str, Any], errors: dict[str, float], **det
 
 
 def compare_passes(workload: str, layer: Layer, *inputs: torch.Tensor) -> None:
-    """For a result with the first input's shape."""
-    gradient = torch.randn_like(inputs[0])
+    gradient = torch.randn_like(layer(torch.nn.functional, *inputs))
     errors = checked_errors(layer, [tensor.requires_grad_() for tensor in inputs], gradient)
     forward = {name: functools.partial(layer, library, *inputs) for name, library in LIBRARIES.items()}
     backward = {
@@ -128,6 +127,12 @@ def compare_convolution() -> None:
     compare_passes("conv2d", lambda nn, x, weight: nn.conv2d(x, weight, padding=1), x, weight)
 
 
+def compare_pooling() -> None:
+    for name, layout in (("nchw", torch.contiguous_format), ("nhwc", torch.channels_last)):
+        x = random(256, 64, 112, 112).contiguous(memory_format=layout)
+        compare_passes(f"max_pool.{name}", lambda nn, x: nn.max_pool2d(x, 3, 2, 1), x)
+
+
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     torch.manual_seed(1)
@@ -135,6 +140,7 @@ def main() -> None:
     compare_rows()
     compare_head()
     compare_convolution()
+    compare_pooling()
 
 
 if __name__ == "__main__":

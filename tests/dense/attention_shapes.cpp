@@ -14,6 +14,15 @@ void check_all(const Device& device, const Cases& cases, Index cpu_share = 1) {
   for (const AttentionCase& each : thinned(device, cases, cpu_share)) AttentionProblem(device, each).check();
 }
 
+// Small enough for a race checker, and long enough for the stages of a pipeline to be used again.
+TEST_CASE("every attention kernel runs once") {
+  const Device device = GENERATE(all_kernels());
+  const Index width = GENERATE(32, 64, 128, 256), length = is_gpu(device) ? 400 : 9;
+  check_all(device, {{Type::float16, length, length, width, {Mask::causal}, 1, 2, 1},
+                     {Type::bfloat16, length / 3, length, width},
+                     {Type::float32, length / 5, length / 3, width, {Mask::causal}}});
+}
+
 TEST_CASE("attention takes every width, with more keys than queries and fewer") {
   const Device device = GENERATE(all_kernels());
   // Long enough for several of the device's tiles.

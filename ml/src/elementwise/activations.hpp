@@ -84,7 +84,7 @@ struct Softplus {
 
   GK_HD float value(float x) const {
     const float z = beta * x,
-                smooth = (positive_part(z) + log_one_plus(exponential(-std::fabs(z)))) * inverse_beta;
+                smooth = (std::fmax(z, 0.0F) + log_one_plus(exponential(-std::fabs(z)))) * inverse_beta;
     return z > threshold ? x : smooth;
   }
   GK_HD float pull_back(float x, float gradient) const {

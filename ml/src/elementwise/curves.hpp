@@ -25,10 +25,10 @@ GK_HD inline float exponential_less_one(float x) {
   return std::fabs(x) < 0.5F ? series : exponential(x) - 1;
 }
 
-/// log(1 + x) = 2 atanh(x / (2 + x)), for x from 0 to 1.
+/// log(1 + x) = 2 atanh(x / (2 + x)), for x from 0 to 1. The minimax polynomial is off by 5e-9.
 GK_HD inline float log_one_plus(float x) {
   const float s = x * detail::reciprocal(2 + x);
-  return s * polynomial(s * s, 2.0F / 13, 2.0F / 11, 2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3, 2.0F);
+  return s * polynomial(s * s, 0.280119956F, 0.280018032F, 0.400215268F, 0.666664183F, 2.0F);
 }
 
 /// With e = exp(-2 |x|), tanh |x| = (1 - e) / (1 + e), or Taylor's series near 0. The slope is 4 e / (1 +

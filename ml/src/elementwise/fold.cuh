@@ -31,6 +31,8 @@ struct FoldWalks {
   static constexpr int results =
       decltype(as_floats(std::declval<Formula>()(0.0F, (sizeof(More), 0.0F)...)))::count;
   static constexpr int batch = runs_in_flight<T, More...>;
+  /// Many totals leave registers for too few threads to fill the bus, so later runs are announced as well.
+  static constexpr bool announces = results - Written > 2;
 
   FoldPlan plan;
   Formula formula;
@@ -82,12 +84,14 @@ struct FoldWalks {
     if (walk.at.is_whole && (walkers.is_plain() && ...) && (Written == 0 || walk.written.is_plain())) {
       int whole = walk.steps;
       while (first + (whole - 1) * plan.pitch > length - count) --whole;
+      const int steps_ahead = plan.announces;
       GK_NO_UNROLL
       for (; step + batch <= whole; step += batch) {
-        const auto announce_next = [&] {
-          if (plan.announces && step + 2 * batch <= whole) (walkers.announce(batch), ...);
-        };
-        take_batch(walk, announce_next, Requests<Kinds>(walkers)...);
+        if (announces && step + steps_ahead + batch <= whole) {
+          GK_UNROLL
+          for (int run = 0; run < batch; ++run) (walkers.announce(steps_ahead + run), ...);
+        }
+        take_batch(walk, Requests<Kinds>(walkers)...);
       }
     }
     GK_NO_UNROLL
@@ -101,9 +105,8 @@ struct FoldWalks {
     }
   }
 
-  template <class Announce, class... Requested>
-  GK_HD void take_batch(Walk& walk, const Announce& announce_next, const Requested&... requested) const {
-    announce_next();
+  template <class... Requested>
+  GK_HD void take_batch(Walk& walk, const Requested&... requested) const {
     GK_UNROLL
     for (int run = 0; run < batch; ++run) {
       const auto values = evaluate<count>(formula, requested.walker.receive(requested.runs[run])...);

@@ -25,6 +25,14 @@ GK_HD Floats<Count> as_floats(const Floats<Count>& values) {
   return values;
 }
 
+template <class T, int Count>
+GK_HD Floats<Count> widened(const Wide<T, Count>& stored) {
+  Floats<Count> run;
+  GK_UNROLL
+  for (int i = 0; i < Count; ++i) run[i] = stored[i];
+  return run;
+}
+
 /// Where a run lies in a line of `length` elements.
 template <int Count>
 struct Place {
@@ -162,8 +170,7 @@ class Line<OrFloat<T>, Count> {
 
   GK_HD Run fetch(const Place<Count>& at) const {
     if (at.is_plain ? step_ != 0 : is_wide_ && at.is_whole) {
-      return is_float_ ? widened(Wide<float, Count>::load(as<float>() + at.column))
-                       : widened(Wide<T, Count>::load(as<T>() + at.column));
+      return is_float_ ? widened(Wide<float, Count>::load(as<float>() + at.column)) : widened(load_short(at));
     }
     if (!at.is_plain && step_ != 0) return gather(*this, at);
     const float value = element(0);
@@ -171,6 +178,12 @@ class Line<OrFloat<T>, Count> {
     GK_UNROLL
     for (float& each : run.values) each = value;
     return run;
+  }
+
+  /// Whether a plain line has runs of T, which load_short() gives as they are.
+  GK_HD bool has_short_runs() const { return step_ != 0 && !is_float_; }
+  GK_HD Wide<T, Count> load_short(const Place<Count>& at) const {
+    return Wide<T, Count>::load(as<T>() + at.column);
   }
 
   GK_HD float element(Index column) const {
@@ -192,14 +205,6 @@ class Line<OrFloat<T>, Count> {
   template <class Stored>
   GK_HD const Stored* as() const {
     return reinterpret_cast<const Stored*>(first_);
-  }
-
-  template <class Stored>
-  GK_HD static Run widened(const Stored& stored) {
-    Run run;
-    GK_UNROLL
-    for (int i = 0; i < Count; ++i) run[i] = stored[i];
-    return run;
   }
 
   template <class Stored>

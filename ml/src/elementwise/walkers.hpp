@@ -73,11 +73,8 @@ class Walker : public WalkPosition<T, Count> {
   GK_HD Request request() { return Request::load(data() + this->next_offset()); }
   GK_HD static const Request& receive(const Request& requested) { return requested; }
 
-  /// Sends for the next runs, as far as the cache.
-  GK_HD void announce(int steps) const {
-    GK_UNROLL
-    for (int i = 0; i < steps; ++i) prefetch(data() + this->offset() + i * this->stride());
-  }
+  /// Sends for the run so many steps ahead, as far as the cache.
+  GK_HD void announce(int steps) const { prefetch(data() + this->offset() + steps * this->stride()); }
 
   /// Does nothing for a tensor with no data.
   GK_HD void put_plain(const float* values) {

@@ -2,6 +2,7 @@
 #include "elementwise/fold.cuh"
 #include "rows/for_each_row.cuh"
 #include "rows/norm.hpp"
+#include "rows/norm_parameters.hpp"
 #include "tensor/copy.hpp"
 
 namespace gridkeel::ml {
@@ -32,53 +33,6 @@ GK_HD Standardiser standardiser_of(const Row& row, bool centres, float epsilon) 
   return {centre, scale, centres ? -rest * scale : 0};
 }
 
-/// A parameter with an element for each column.
-struct ByColumn {
-  Operand operand;
-  Index pitch;
-
-  template <class Row>
-  GK_HD auto source(const Row& row) const {
-    return row.along(operand, pitch);
-  }
-};
-
-/// One with an element for each channel, which is `plane` columns.
-struct ByChannel {
-  Operand operand;
-  Index groups, channels, plane;
-
-  template <class Parameter, int Count>
-  struct Source {
-    Parameter line;
-    Index first, plane;
-
-    GK_HD static bool is_plain() { return true; }
-
-    GK_HD Floats<Count> fetch(const Place<Count>& at) const {
-      const int begin = at.begin(), end = at.end();
-      Index channel = (at.column + begin) / plane, next = (channel + 1) * plane - at.column;
-      float value = line.element(first + channel);
-      Floats<Count> run;
-      GK_UNROLL
-      for (int i = 0; i < Count; ++i) run[i] = value;
-      if (next >= end) return run;
-      GK_UNROLL
-      for (int i = 1; i < Count; ++i) {
-        if (i == next && i < end) value = line.element(first + ++channel), next += plane;
-        run[i] = value;
-      }
-      return run;
-    }
-  };
-
-  template <class Row>
-  GK_HD auto source(const Row& row) const {
-    return Source<decltype(row.along(operand)), Row::count>{row.along(operand),
-                                                            row.index() % groups * channels, plane};
-  }
-};
-
 template <class Parameter>
 struct Normalize {
   bool centres;
@@ -90,8 +44,8 @@ struct Normalize {
   GK_HD void operator()(const Row& row) const {
     const Standardiser standard = standardiser_of(row, centres, epsilon);
     row.write(
-        y, [&](float x, float w, float b) { return standard(x) * w + b; }, weight.source(row),
-        bias.source(row));
+        y, [&](float x, const Affine& then) { return standard(x) * then.weight + then.bias; },
+        AffineSource<decltype(weight.source(row)), Row::count>{weight.source(row), bias.source(row)});
   }
 };
 
@@ -129,36 +83,6 @@ struct ParameterSlopes {
   GK_HD Floats<2> operator()(float x, float gradient, float centre, float scale, float shift) const {
     return {gradient * Standardiser{centre, scale, shift}(x), gradient};
   }
-};
-
-/// A parameter with its elements in a line.
-class LinedUp {
- public:
-  LinedUp(const Device& device, const MaybeTensor& parameter, float constant)
-      : device_(device),
-        line_(RowTensor::input(device, parameter, ConstTensorView::max_rank)),
-        operand_{line_.rows().data, line_.rows().type, parameter ? 1 : 0, constant} {}
-
-  /// Many rows that are aligned differently are worth a copy for each alignment.
-  ByColumn by_column(const RowTensor& x) {
-    const Index copies = wide_bytes / bytes_of(x.rows().type), length = x.length();
-    if (!line_.rows() || x.rows().are_aligned() || x.count() < 8 * copies) return {operand_, 0};
-    const Index pitch = detail::ceil_div(length, copies) * copies + 1;
-    const TensorView room = shifted_.emplace(device_, operand_.type, std::vector{copies * pitch}).view();
-    copy_elements(device_, reshaped(line_.matrix(), {copies, length}, {0, 1}),
-                  reshaped(room, {copies, length}, {pitch, 1}));
-    return {{room.data(), operand_.type, 1}, pitch};
-  }
-
-  ByChannel by_channel(const ConstTensorView& x) const {
-    return {operand_, x.extent(1), x.extent(2), x.size() / (x.extent(0) * x.extent(1) * x.extent(2))};
-  }
-
- private:
-  const Device& device_;
-  RowTensor line_;
-  Operand operand_;
-  std::optional<ScratchTensor> shifted_;
 };
 
 /// One of the Standardisers' fields, in a shape that broadcasts to x's.

@@ -29,7 +29,7 @@ TeamPlan::TeamPlan(const Device& device, Index row_runs, int inputs) {
     throw InvalidArgument("a row is longer than 32 GiB");
   // Neighbours read whole sectors. Small blocks leave room for several on a multiprocessor, so that some load
   // while others store. A larger team takes longer to meet, so each of its threads does more.
-  const Index coalescing_threads = tune("COAL", 4), small_block = tune("BLOCK", 256),
+  const Index coalescing_threads = tune("COAL", 2), small_block = tune("BLOCK", 256),
               few_runs = tune("RUNS", 12), many_runs = tune("MANY", 24);
   const auto members_for = [&](Index thread_runs) {
     return power_of_two_from(
