@@ -130,7 +130,6 @@ void fold_sweep(const Device& device, const FoldKernel& kernel, const Sweep& swe
     plan.deliveries[i] = {sweep.operands[i].step == 0, remainder ? 1 : factor};
     if (remainder) remainders.push_back(std::move(*remainder));
   }
-  plan.announces = tune("AHEAD", 2);
   kernel.launch(plan);
   for (const Remainder& remainder : remainders) remainder.fold(device, kernel, factor);
 }

@@ -21,8 +21,6 @@ struct FoldPlan {
   /// A step's length in columns, and in each operand's elements.
   Index pitch = 0, strides[most_operands] = {};
 
-  int announces = 0;  // TUNE
-
   struct Delivery {
     /// If so an item leaves one result, and else one for each column of its run.
     bool folds_run;

@@ -27,10 +27,10 @@ GK_HD unsigned pack_pair(float low, float high) {
 }
 
 #ifdef __CUDA_ARCH__
-// The compiler would split a plain store into words. A wide result is kept from evicting parameters from L1.
+// The compiler would split a plain store into words.
 __device__ inline void store_at_once(uint4* to, const uint4& words) {
-  asm volatile("st.global.L1::no_allocate.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
-               "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)), "r"(words.x),
+               "r"(words.y), "r"(words.z), "r"(words.w)
                : "memory");
 }
 __device__ inline void store_at_once(uint2* to, const uint2& words) {

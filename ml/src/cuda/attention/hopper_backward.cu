@@ -100,6 +100,7 @@ class BackwardBlock {
       enqueue_weighted(gradients.second, short_weights, streamed.second.slabs[slab]);
       enqueue_weighted(gradients.first, short_slopes, streamed.first.slabs[slab]);
       await_products<0>(gradients.first, gradients.second, short_slopes, short_weights);
+      __syncwarp();  // Every lane has read the summaries, and one releases them.
     } else {
       enqueue_weighted(gradients.first, short_slopes, streamed.first.slabs[slab]);
       await_products<0>(gradients.first, short_slopes);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 #include <limits>
 
 #include "cuda/hopper/support.hpp"
@@ -17,25 +16,20 @@ Index power_of_two_from(Index least) {
   return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(least)));
 }
 
-Index tune(const char* name, Index usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}  // TUNE
-
 }  // namespace
 
 TeamPlan::TeamPlan(const Device& device, Index row_runs, int inputs) {
   if (row_runs > std::numeric_limits<int>::max() - most_team_threads * most_team_blocks)
     throw InvalidArgument("a row is longer than 32 GiB");
   // Neighbours read whole sectors. Small blocks leave room for several on a multiprocessor, so that some load
-  // while others store. A larger team takes longer to meet, so each of its threads does more.
-  const Index coalescing_threads = tune("COAL", 2), small_block = tune("BLOCK", 256),
-              few_runs = tune("RUNS", 12), many_runs = tune("MANY", 24);
+  // while others store, and few runs leave its cache room for parameters. A cluster takes longer to meet, so
+  // each of its threads does more.
+  constexpr Index coalescing_threads = 2, small_block = 256, few_runs = 8, many_runs = 16;
   const auto members_for = [&](Index thread_runs) {
     return power_of_two_from(
         std::max(detail::ceil_div(row_runs * inputs, thread_runs), std::min(row_runs, coalescing_threads)));
   };
-  const Index wanted = members_for(members_for(few_runs) > small_block ? many_runs : few_runs);
+  const Index wanted = std::max(std::min(members_for(few_runs), small_block), members_for(many_runs));
   if (wanted > small_block && hopper::is_usable(device))
     blocks = static_cast<int>(std::min<Index>(wanted / small_block, most_team_blocks));
   threads = static_cast<int>(std::min<Index>(wanted / blocks, most_team_threads));
