@@ -58,6 +58,7 @@ RowOperator backward_pass(const Elementwise& op) {
   const auto formula = [=](const std::vector<Values>& in) {
     const Values& y_gradient = in.back();
     std::vector<Values> gradients;
+    gradients.reserve(op.inputs.size());
     for (const Operand& input : op.inputs) {
       gradients.emplace_back(input.shared ? count_of(input.extents) : std::ssize(y_gradient));
     }

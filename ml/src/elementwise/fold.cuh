@@ -27,12 +27,12 @@ GK_NO_INLINE GK_HD void put_totals(Operand output, Index offset, Place<Count> at
 /// The formula's first `Written` results, 0 or 1, are stored as elements T and not folded.
 template <class Fold, int Written, class Formula, class T, class... More>
 struct FoldWalks {
-  static constexpr int inputs = 1 + sizeof...(More);
+  static constexpr int inputs = 1 + sizeof...(More), count = run_length<T, More...>;
   static constexpr int results =
       decltype(as_floats(std::declval<Formula>()(0.0F, (sizeof(More), 0.0F)...)))::count;
-  /// Many totals for each of 8 columns would leave registers for too few threads.
-  static constexpr int count = results - Written > 2 ? 4 : run_length<T, More...>;
-  static constexpr int batch = runs_in_flight<T, More...> * run_length<T, More...> / count;
+  static constexpr int batch = runs_in_flight<T, More...>;
+  /// Many totals leave registers for too few threads to fill the bus, so later runs are announced as well.
+  static constexpr bool announces = results - Written > 2;
 
   FoldPlan plan;
   Formula formula;
@@ -85,7 +85,13 @@ struct FoldWalks {
       int whole = walk.steps;
       while (first + (whole - 1) * plan.pitch > length - count) --whole;
       GK_NO_UNROLL
-      for (; step + batch <= whole; step += batch) take_batch(walk, Requests<Kinds>(walkers)...);
+      for (; step + batch <= whole; step += batch) {
+        if (announces && step + 2 * batch <= whole) {
+          GK_UNROLL
+          for (int ahead = batch; ahead < 2 * batch; ++ahead) (walkers.announce(ahead), ...);
+        }
+        take_batch(walk, Requests<Kinds>(walkers)...);
+      }
     }
     GK_NO_UNROLL
     for (; step < walk.steps && first + step * plan.pitch < length; ++step) {

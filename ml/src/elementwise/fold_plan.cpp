@@ -10,11 +10,6 @@
 namespace gridkeel::ml {
 namespace {
 
-Index tune(const char* name, Index usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}  // TUNE
-
 bool is_output(const FoldKernel& kernel, const Sweep& sweep, int operand) {
   return operand >= kernel.first_output && sweep.operands[operand].data != nullptr;
 }
@@ -32,7 +27,6 @@ bool is_folded(const FoldKernel& kernel, const Sweep& sweep, const Strides& stri
 /// Longer walks leave less for the next stage, and shorter ones keep a GPU busy.
 Index usual_steps(Index runs, bool has_outputs) {
   constexpr Index busy_items = Index{1} << 18, least = 16, most = 64, batch = 4;
-  if (runs > 1 << 22 && tune("STEPS", 0)) return tune("STEPS", 0);
   return has_outputs ? std::clamp(runs / busy_items / batch * batch, least, most) : least;
 }
 

@@ -66,6 +66,13 @@ GK_HD Index aligned_start(const T* first) {
   return -static_cast<Index>(reinterpret_cast<std::uintptr_t>(first) / sizeof(T) % Count);
 }
 
+/// On a GPU, starts to bring an element into the cache that all share.
+GK_HD inline void prefetch([[maybe_unused]] const void* element) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(element)));
+#endif
+}
+
 /// A line of elements T, one of whose runs is at column `start`.
 template <class T, int Count>
 class Line {
@@ -255,7 +262,7 @@ struct KeepingGreatest {
       return a;
     }
 #endif
-    return a > b || a != a ? a : b;
+    return a > b || std::isnan(a) ? a : b;
   }
 };
 

@@ -71,7 +71,10 @@ class Walker : public WalkPosition<T, Count> {
   }
 
   GK_HD Request request() { return Request::load(data() + this->next_offset()); }
-  GK_HD static const Request& receive(const Request& requested) { return requested; }
+  GK_HD static Request receive(const Request& requested) { return requested; }
+
+  /// Sends for the run so many steps ahead, as far as the cache.
+  GK_HD void announce(int steps) const { prefetch(data() + this->offset() + steps * this->stride()); }
 
   /// Does nothing for a tensor with no data.
   GK_HD void put_plain(const float* values) {
@@ -100,6 +103,7 @@ class Walker<Level, Count> : public WalkPosition<float, Count> {
     return Repeated{values[this->next_offset()]};
   }
   GK_HD static Request receive(Request requested) { return requested; }
+  GK_HD static void announce(int /*steps*/) {}
 };
 
 /// Gives the same run at each step.
@@ -114,6 +118,7 @@ class Stander {
   GK_HD static Request request() { return {}; }
   GK_HD const Run& receive(Request /*requested*/) const { return run_; }
   GK_HD const Run& fetch(const Place<Count>& /*at*/) const { return run_; }
+  GK_HD static void announce(int /*steps*/) {}
 
  private:
   Run run_;

@@ -95,7 +95,7 @@ void CrossEntropy::take(Index first, Index count, const Rows& logits, const Rows
 
 void CrossEntropy::deliver(const TensorView& loss) const {
   if (!found_) return;
-  if (total_weight_.size() == 0)
+  if (total_weight_.empty())
     return sum_into(device_, found_->view(), terms_.broadcast(loss), terms_.factor());
   Buffer<float> sum(device_, 1);
   sum_into(device_, found_->view(), as_scalar(sum));

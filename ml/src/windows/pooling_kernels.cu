@@ -85,7 +85,7 @@ struct Maximum {
         const auto place = static_cast<Number>(job.pooling.window.inputs.index_of(input));
         GK_UNROLL
         for (int i = 0; i < Run::count; ++i) {
-          if (is_first || values[i] > best[i] || values[i] != values[i])
+          if (is_first || values[i] > best[i] || std::isnan(values[i]))
             best[i] = values[i], places.words[i] = place;
         }
         is_first = false;

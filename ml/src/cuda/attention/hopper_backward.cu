@@ -23,13 +23,14 @@ class BackwardBlock {
   static constexpr int tile_tokens = Width > 128 ? 32 : Side == Kept::keys ? 64 : 128;
   static constexpr int stages = tile_tokens * Width > 64 * 128 ? 2 : 3;
   using Pass = BackwardPass<Side, Width, tile_tokens>;
-  using Position = typename Ring<stages>::Position;
+  using Barriers = Ring<stages, 1, Pass::keeps_keys>;
+  using Position = typename Barriers::Position;
 
   struct Shared {
     TensorPair<HeadTile<T, group_rows, Width>> kept[consumer_groups];
     TensorPair<HeadTile<T, tile_tokens, Width>> streamed[stages];
     PairSummary summaries[stages][Pass::keeps_keys ? tile_tokens / 2 : 1];
-    Ring<stages> ring;
+    Barriers ring;
     Barrier kept_loaded;
   };
 
@@ -100,7 +101,6 @@ class BackwardBlock {
       enqueue_weighted(gradients.second, short_weights, streamed.second.slabs[slab]);
       enqueue_weighted(gradients.first, short_slopes, streamed.first.slabs[slab]);
       await_products<0>(gradients.first, gradients.second, short_slopes, short_weights);
-      __syncwarp();  // Every lane has read the summaries, and one releases them.
     } else {
       enqueue_weighted(gradients.first, short_slopes, streamed.first.slabs[slab]);
       await_products<0>(gradients.first, short_slopes);

@@ -49,8 +49,9 @@ class Turns {
 };
 
 /// The barriers of a ring. Where a pair of blocks fill each other's stages, both must have read one before
-/// either fills it again.
-template <int Stages, int Blocks = 1>
+/// either fills it again. An arrival covers only its own thread's loads, so a stage that is read by more than
+/// wgmma needs one from every lane.
+template <int Stages, int Blocks = 1, bool LanesRead = false>
 struct Ring {
   struct Position {
     int stage = 0, lap = 0;
@@ -67,7 +68,7 @@ struct Ring {
   __device__ void initialise() {
     for (int stage = 0; stage < Stages; ++stage) {
       filled[stage].initialise(1);
-      emptied[stage].initialise(Blocks * consumer_warps);
+      emptied[stage].initialise(Blocks * (LanesRead ? consumer_threads : consumer_warps));
     }
   }
 
@@ -84,8 +85,9 @@ struct Ring {
 
   /// Every consumer warp calls this when it has done with the stage.
   __device__ void release(Position at) {
+    static_assert(Blocks == 1 || !LanesRead);
     if constexpr (Blocks == 1) {
-      if (lane_index() == 0) emptied[at.stage].arrive();
+      if (LanesRead || lane_index() == 0) emptied[at.stage].arrive();
     } else {
       if (lane_index() < Blocks) emptied[at.stage].arrive_in_block(lane_index());
     }

@@ -98,8 +98,7 @@ class GpuTeam {
   __device__ Wide<T> stream(const Line<T, count>& line, const Place<count>& at) const {
     constexpr int turns_ahead = 4;
     const Index later = at.column + turns_ahead * count * plan_.members;
-    if (later < at.length)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(line.first() + later)));
+    if (later < at.length) prefetch(line.first() + later);
     return line.fetch(at);
   }
 

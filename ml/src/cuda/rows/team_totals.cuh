@@ -70,7 +70,8 @@ class TeamTotals {
   template <class Fold, int Count>
   __device__ void combine_warps(Floats<Count>& values) {
     const int warps = plan_.warps;
-    float* totals = reinterpret_cast<float*>(barriers() + 2) + turn_ % 2 * most_totals * warps;
+    const unsigned set = turn_ % 2 * most_totals * warps;
+    float* totals = reinterpret_cast<float*>(barriers() + 2) + set;
     publish(values, totals + static_cast<unsigned>(member_) / warp_threads);
     ++turn_;
     int warp = lane_index() & (warps - 1);
@@ -94,15 +95,15 @@ class TeamTotals {
         if (threadIdx.x == 0) done.arrive_expecting(Count * plan_.warps * int{sizeof(float)});
         if (lane_index() < plan_.blocks) {
 #pragma unroll
-          for (int i = 0; i < Count; ++i)
-            hopper::send_to_block(lane_index(), own + i * plan_.warps, values[i], done);
+          for (int i = 0; i < Count; ++i, own += plan_.warps)
+            hopper::send_to_block(lane_index(), own, values[i], done);
         }
         return done.wait(static_cast<int>(turn_ / 2 % 2));
       }
     }
     if (lane_index() == 0) {
 #pragma unroll
-      for (int i = 0; i < Count; ++i) own[i * plan_.warps] = values[i];
+      for (int i = 0; i < Count; ++i, own += plan_.warps) *own = values[i];
     }
     __syncthreads();
   }
