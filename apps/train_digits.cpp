@@ -29,6 +29,10 @@ void warn_of_a_lone_row(Dataset& data) {
 Split hold_rows_out(const TrainingOptions& o, const Dataset& data) {
   Split split = split_rows(data, o.held_out_share, o.seed);
   if (o.held_out_share > 0 && split.held_out.empty()) {
+    if (data.classes.names.size() == split.training.size()) {
+      throw InvalidArgument(
+          fmt::format("{}: every row has a class of its own; check --label, or make --hold-out 0", o.table));
+    }
     throw InvalidArgument(
         fmt::format("{}: no class has rows enough to hold {:g} of them out; raise --hold-out, or make it 0",
                     o.table, o.held_out_share));

@@ -136,7 +136,7 @@ std::uint64_t parse_seed(const std::string& text) {
 
 double parse_number(const std::string& text) {
   const double number = whole_text_as<double>(text).value_or(NAN);
-  if (!std::isfinite(number)) CommandLine::refuse(text, "a finite number, such as -2.5 or 1e-8");
+  if (!std::isfinite(number)) CommandLine::refuse(text, "a finite number, such as 0.25 or 1e-8");
   return number;
 }
 

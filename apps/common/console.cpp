@@ -55,7 +55,8 @@ void Console::describe_device(const ChosenDevice& chosen) {
 
 void Console::describe_outputs(const std::vector<std::string>& outputs) {
   std::string written;
-  for (const std::string& output : outputs) written += (written.empty() ? "" : " and ") + output;
+  for (const std::string& output : outputs)
+    written += (written.empty() ? "" : &output == &outputs.back() ? " and " : ", ") + output;
   say(fmt::format("wrote {} after {:.2f} s", outputs.empty() ? "nothing" : written, seconds()));
   result_["outputs"] = outputs;
 }

@@ -80,8 +80,9 @@ std::string describe_epoch(const TrainingOptions& o, const std::vector<EpochLoss
 }
 
 void describe_losses(Console& console, const std::vector<EpochLosses>& history) {
-  console.say(fmt::format("{}, with a loss of {:.4g} in the last", counted(std::ssize(history), "epoch"),
-                          history.back().training));
+  const double last = history.back().training;
+  console.say(fmt::format("{}, with a loss of {} in the last", counted(std::ssize(history), "epoch"),
+                          std::isnan(last) ? "NaN" : fmt::format("{:.4g}", last)));
   console["epochs"] = history.size();
   for (const EpochLosses& losses : history) {
     console["training_losses"].push_back(losses.training);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "text/encoding.hpp"
+
 namespace gridkeel::io {
 
 std::string file_message(const std::filesystem::path& path, std::string_view cause) {
@@ -13,9 +15,17 @@ std::string file_message(const std::filesystem::path& path, std::string_view cau
 
 std::string printable(std::string_view text) {
   constexpr std::size_t max_length = 120;
-  std::string shown(text.substr(0, max_length));
-  std::replace_if(shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
-  return text.size() > max_length ? shown + "..." : shown;
+  std::size_t length = std::min(text.size(), max_length);
+  while (length < text.size() && length + 3 > max_length && (text[length] & 0xc0) == 0x80)
+    --length;  // Within a character.
+  std::string shown(text.substr(0, length));
+  // U+0080 to U+009F are control codes too.
+  const auto is_control = [](unsigned char a, unsigned char b) { return a == 0xc2 && b < 0xa0; };
+  const bool is_text =
+      as_utf8(shown) == shown && std::ranges::adjacent_find(shown, is_control) == shown.end();
+  std::ranges::replace_if(
+      shown, [&](unsigned char c) { return c < ' ' || c == 0x7f || (c > 0x7f && !is_text); }, '?');
+  return length < text.size() ? shown + "..." : shown;
 }
 
 std::string system_cause(int error_number) {

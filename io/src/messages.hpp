@@ -33,7 +33,7 @@ auto about_file(const std::filesystem::path& path, const Work& work) {
   }
 }
 
-/// Text from a file, fit to be quoted: short, and of printable ASCII.
+/// Text from a file, fit to be quoted: short, and with ? for control codes and for bytes that are not UTF-8.
 std::string printable(std::string_view text);
 
 /// What an errno value means, in lower case.

@@ -150,6 +150,7 @@ TEST_CASE("train_digits refuses bad input in one line, and writes nothing") {
   const Workspace here;
   here.write("one.csv", "x,kind\n1,a\n2,a\n");
   here.write("few.csv", "x,kind\n1,a\n2,b\n");
+  here.write("pairs.csv", "x,kind\n1,a\n2,b\n3,a\n4,b\n");
   here.write("gap.csv", "x,y,kind\n1,2,a\n2,,b\n");
   const auto refuses = [&](const Words& options, const Words& parts) {
     here.check_refused(on_cpu(with(on_pebbles, options)), parts);
@@ -168,7 +169,8 @@ TEST_CASE("train_digits refuses bad input in one line, and writes nothing") {
     here.check_refused(on_cpu({"train_digits", table, "--label", "kind"}), with({table}, parts));
   };
   refuses_table("one.csv", {"nothing to tell apart"});
-  refuses_table("few.csv", {"--hold-out"});
+  refuses_table("few.csv", {"a class of its own", "--label"});
+  refuses_table("pairs.csv", {"raise --hold-out"});
   refuses_table("gap.csv", {"row 2", "(y) is empty"});
   refuses_table(pebbles(), {"no column 'kind'"});
   here.check_refused({"train_digits", pebbles()}, {"--label"});

@@ -1,24 +1,12 @@
 // Which kernel takes a product. The other tests reach each kernel only while these hold.
 
-#if GRIDKEEL_HAS_CUDA
-#include <cuda_runtime_api.h>
-#endif
-
+#include "dense/hopper.hpp"
 #include "dense/product_checks.hpp"
 
 namespace gridkeel::testing {
 namespace {
 
 using ml::GemmPath;
-
-bool is_hopper([[maybe_unused]] const Device& device) {
-  int major = 0;
-#if GRIDKEEL_HAS_CUDA
-  REQUIRE(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device.space().ordinal) ==
-          cudaSuccess);
-#endif
-  return major == 9;
-}
 
 GemmPath expected_path(const Device& device, bool hopper, const GemmCase& problem) {
   if (!is_gpu(device)) return GemmPath::cpu;

@@ -146,6 +146,8 @@ TEST_CASE("a long table with quotes keeps its order and its line numbers") {
   const io::Array complex = io::read_array(TextFile(text + "1,2j\n").path);
   CHECK(to_vector(complex.values.slice(4 * rows - 4, 8)) == Reals{rows - 1, 0, -1, 0, 1, 0, 0, 2});
   check_refused(TextFile(text + "1,\"2\n3\"\n").path, "line 200002: column 2 (b) has '2?3'", io::read_array);
+  check_refused(TextFile("a,größe\n1,2\n3,é\n").path, "column 2 (größe) has 'é'", io::read_array);
+  check_refused(TextFile("a,b\n1,2\n3,x\u009b\n").path, "has 'x\?\?'", io::read_array);
 }
 
 TEST_CASE("the public tables are read, up to their labels") {

@@ -167,6 +167,9 @@ TEST_CASE("many packed rows of odd width may share parameters", "[large]") {
                          &operator_named("layer_norm")};
   const std::vector<Case> cases = in_one_type(cases_of(chosen, {{533, 1001}, {528, 1001}, {175'003, 3}}));
   check_all(device, laid_out(cases, {{{Spacing::packed}}}), 1);
+  Case in_place = cases_of({&operator_named("add")}, {{533, 1001}}, {Type::bfloat16}).front();
+  in_place.overwritten = 0;
+  check_all(device, laid_out({in_place}, {{{Spacing::packed}}, {moved(1)}}), 1);
 }
 
 TEST_CASE("sums along leading axes may be long", "[large]") {

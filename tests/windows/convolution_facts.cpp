@@ -1,11 +1,8 @@
 // What holds of a convolution whatever the reference says, and which kernel takes it.
 
-#if GRIDKEEL_HAS_CUDA
-#include <cuda_runtime_api.h>
-#endif
-
 #include <algorithm>
 
+#include "dense/hopper.hpp"
 #include "windows/convolution_checks.hpp"
 #include "windows/pooling_checks.hpp"
 
@@ -176,15 +173,6 @@ TEST_CASE("a convolution gives the same bits twice") {
       check_same(run(device, shape, inputs, call), run(device, shape, inputs, call));
     }
   }
-}
-
-bool is_hopper([[maybe_unused]] const Device& device) {
-  int major = 0;
-#if GRIDKEEL_HAS_CUDA
-  REQUIRE(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device.space().ordinal) ==
-          cudaSuccess);
-#endif
-  return major == 9;
 }
 
 ConvolutionPath expected_path(const Device& device, bool hopper, const ConvolutionShape& shape, Type type,

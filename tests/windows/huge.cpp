@@ -136,13 +136,15 @@ TEST_CASE("a convolution over more than 2^31 elements agrees with the reference"
 
 TEST_CASE("a pooling over more than 2^31 elements agrees with the reference", "[large]") {
   const Device device = GENERATE(fast_devices());
+  // With few channels, each element is an item of its own.
+  const Index channels = GENERATE(16, 4);
   const bool channels_last = GENERATE(true, false);
   const Type type = Type::bfloat16;
   if (!has_room(device, 8 * Images::bytes(type))) return;
-  const Images x(device, type, 16, channels_last), y(device, type, 16, channels_last);
-  const Images indices(device, Type::int32, 16, channels_last);
+  const Images x(device, type, channels, channels_last), y(device, type, channels, channels_last);
+  const Images indices(device, Type::int32, channels, channels_last);
   const PoolingCase pooling{x.sample_extents(), {{3}, {1}, {1}}, type};
-  CAPTURE(device, channels_last);
+  CAPTURE(device, channels, channels_last);
   Random random(2);
   x.fill(random);
   const reference::Maxima maxima = reference::max_pool(pooling.plain(), x.read_sample());

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "gridkeel/core/error.hpp"
+#include "tensor/joining.hpp"
 
 namespace gridkeel::ml {
 namespace {
@@ -34,16 +35,7 @@ std::vector<SweepAxis> joined_axes(const std::vector<Index>& extents,
     std::ranges::stable_sort(axes, {}, stride);
     break;
   }
-  std::vector<SweepAxis> joined;
-  for (const SweepAxis& axis : axes) {
-    if (!joined.empty() && continues(joined.back(), axis)) {
-      joined.back().extent *= axis.extent;
-    } else {
-      joined.push_back(axis);
-    }
-  }
-  if (joined.empty()) joined.emplace_back();
-  return joined;
+  return join_neighbours(axes, continues);
 }
 
 }  // namespace

@@ -64,8 +64,8 @@ struct Entropy {
     if (targets.labels && (label == targets.ignored || label < 0 || label >= targets.classes))
       return set_all(row, label == targets.ignored ? 0 : NAN);
     const bool is_one_hot = targets.labels && targets.smoothing == 0;
-    const float labelled_logit = is_one_hot ? row.element(label) : 0;
-    const Exponentials softmax(row);
+    const float labelled_logit = is_one_hot ? row.element(label) : KeepingGreatest::neutral;
+    const Exponentials softmax(row, labelled_logit);
     const auto term_and_mass = [&](float x, float t) {
       return Floats<2>{t == 0 ? 0 : -t * softmax.log_probability(x), t};
     };

@@ -1,15 +1,17 @@
 #pragma once
 
 #include "elementwise/curves.hpp"
+#include "elementwise/lines.hpp"
 
 namespace gridkeel::ml {
 
 /// The softmax of a row's first input, relative to its greatest element so that nothing overflows.
 class Exponentials {
  public:
+  /// The sum waits for `element`, which is one of the row's, so no thread can overwrite it before it is read.
   template <class Row>
-  GK_HD explicit Exponentials(const Row& row) {
-    const float top = row.greatest([](float x) { return x; });
+  GK_HD explicit Exponentials(const Row& row, float element = KeepingGreatest::neutral) {
+    const float top = KeepingGreatest::combine(row.greatest([](float x) { return x; }), element);
     const float sum = row.sum([top](float x) { return exponential(x - top); });
     top_ = top;
     inverse_sum_ = 1 / sum;

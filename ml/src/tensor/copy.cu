@@ -1,4 +1,5 @@
 #include "tensor/copy.hpp"
+#include "tensor/joining.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -111,17 +112,10 @@ std::vector<CopyAxis> joined_axes(const ConstTensorView& from, const ConstTensor
     if (to.extent(axis) > 1) axes.push_back({to.extent(axis), from.stride(axis), to.stride(axis)});
   }
   std::ranges::sort(axes, {}, &CopyAxis::to_stride);
-  std::vector<CopyAxis> joined;
-  for (const CopyAxis& axis : axes) {
-    if (!joined.empty() && axis.from_stride == joined.back().extent * joined.back().from_stride &&
-        axis.to_stride == joined.back().extent * joined.back().to_stride) {
-      joined.back().extent *= axis.extent;
-    } else {
-      joined.push_back(axis);
-    }
-  }
-  if (joined.empty()) joined.emplace_back();
-  return joined;
+  return join_neighbours(axes, [](const CopyAxis& faster, const CopyAxis& slower) {
+    return slower.from_stride == faster.extent * faster.from_stride &&
+           slower.to_stride == faster.extent * faster.to_stride;
+  });
 }
 
 }  // namespace

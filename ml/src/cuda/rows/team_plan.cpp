@@ -30,7 +30,7 @@ TeamPlan::TeamPlan(const Device& device, Index row_runs, int inputs) {
         std::max(detail::ceil_div(row_runs * inputs, thread_runs), std::min(row_runs, coalescing_threads)));
   };
   const Index wanted = std::max(std::min(members_for(few_runs), small_block), members_for(many_runs));
-  if (wanted > small_block && hopper::is_usable(device))
+  if (wanted > small_block && toolkit_has_sends && hopper::is_usable(device))
     blocks = static_cast<int>(std::min<Index>(wanted / small_block, most_team_blocks));
   threads = static_cast<int>(std::min<Index>(wanted / blocks, most_team_threads));
   members = threads * blocks;

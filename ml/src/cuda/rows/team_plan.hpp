@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include "gridkeel/core/device.hpp"
 
 namespace gridkeel::ml {
 
 constexpr int most_team_threads = 1024, most_team_blocks = 8;
+/// Blocks send their totals by an instruction that came with CUDA 12.1.
+constexpr bool toolkit_has_sends = CUDART_VERSION >= 12010;
 /// How many totals one pass can fold.
 constexpr int most_totals = 3;
 

@@ -14,9 +14,11 @@
 namespace gridkeel::ml {
 
 class TeamTotals {
+  static constexpr bool has_clusters = hopper::is_compiled && toolkit_has_sends;
+
  public:
   __device__ TeamTotals(const TeamPlan& plan, int member) : plan_(plan), member_(member) {
-    if constexpr (hopper::is_compiled) {
+    if constexpr (has_clusters) {
       if (plan.blocks == 1) return;
       if (threadIdx.x < 2) {
         barriers()[threadIdx.x].initialise(1);
@@ -28,7 +30,7 @@ class TeamTotals {
 
   /// Comes before the first combine(): no block may be written to before it has its barriers.
   __device__ void await_blocks() const {
-    if constexpr (hopper::is_compiled) {
+    if constexpr (has_clusters) {
       if (plan_.blocks > 1) hopper::await_cluster();
     }
   }
@@ -55,6 +57,7 @@ class TeamTotals {
 
   template <class Fold, int Count>
   __device__ static void combine_lanes(Floats<Count>& values, unsigned mask, int lanes) {
+    __syncwarp(mask);
 #pragma unroll 1
     for (int distance = 1; distance < lanes; distance *= 2) exchange<Fold>(values, mask, distance);
   }
@@ -82,14 +85,13 @@ class TeamTotals {
 #pragma unroll
       for (int i = 0; i < Count; ++i) values[i] = Fold::combine(values[i], totals[i * warps + warp]);
     }
-    __syncwarp();
     combine_lanes<Fold>(values, whole_warp, detail::smaller(warps, int{warp_threads}));
   }
 
   /// Returns when every warp's values are in this block.
   template <int Count>
   __device__ void publish(const Floats<Count>& values, float* own) const {
-    if constexpr (hopper::is_compiled) {
+    if constexpr (has_clusters) {
       if (plan_.blocks > 1) {
         hopper::Barrier& done = barriers()[turn_ % 2];
         if (threadIdx.x == 0) done.arrive_expecting(Count * plan_.warps * int{sizeof(float)});
