@@ -166,7 +166,8 @@ Statistics measure_statistics(const PointSource<T>& points, std::string_view cal
   points.for_each_chunk([&](const Chunk<T>& chunk) {
     for (Index row = 0; row < chunk.rows; row += step) {
       const Chunk<T> part = chunk.part(row, std::min(step, chunk.rows - row));
-      for_each(device, tallies.size(), TallyLane<T>{part, lanes, origins, tallies}, {.grain = 32});
+      for_each(device, tallies.size(), TallyLane<T>{part, lanes, origins, tallies},
+               LaunchOptions{.grain = 32});
     }
   });
   for (Index left = lanes; left > 1;) {

@@ -150,15 +150,14 @@ template <class Fold, int Written = 0, class Formula, class... In>
 void fold(const Device& device, const std::vector<Index>& extents, const Formula& formula, float factor,
           std::initializer_list<MaybeTensor> outputs, const Typed<In>&... inputs) {
   using Kernel = FoldWalks<Fold, Written, Formula, In...>;
-  unsigned steady = 0, input = 0;
-  ((steady |= unsigned{is_steady<In>} << input++), ...);
   const auto launch = [&](const FoldPlan& plan) {
-    for_each(device, plan.line_items.value() * plan.sweep.lines.count, Kernel{plan, formula}, {.grain = 128});
+    for_each(device, plan.line_items.value() * plan.sweep.lines.count, Kernel{plan, formula},
+             LaunchOptions{.grain = 128});
   };
-  run_fold(
-      device,
-      {Kernel::inputs, Kernel::inputs + Written, Kernel::count, steady, std::is_same_v<Fold, Adding>, launch},
-      extents, {inputs...}, outputs, factor);
+  run_fold(device,
+           {Kernel::inputs, Kernel::inputs + Written, Kernel::count, steady_bits<In...>,
+            std::is_same_v<Fold, Adding>, launch},
+           extents, {inputs...}, outputs, factor);
 }
 
 }  // namespace gridkeel::ml

@@ -110,7 +110,7 @@ void transform(const Device& device, const std::vector<Index>& extents, const Fo
   for (const Sweep& sweep : joined.sweeps()) {
     const int line_items = sweep.line_items(Kernel::inputs, Kernel::count, Kernel::item_runs);
     for_each(device, line_items * sweep.lines.count, Kernel{sweep, formula, Divisor(line_items)},
-             {.grain = 512});
+             LaunchOptions{.grain = 512});
   }
 }
 

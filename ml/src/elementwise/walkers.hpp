@@ -23,10 +23,13 @@ struct StoredType<Scalar<T>> : StoredType<T> {};
 template <>
 struct StoredType<Level> : StoredType<Half> {};  // They do not shorten a run.
 
-template <class Kind>
-constexpr bool is_steady = false;
-template <class T>
-constexpr bool is_steady<Steady<T>> = true;
+/// Bit i says whether kind i is steady.
+template <class... Kinds>
+constexpr unsigned steady_bits = 0;
+template <class Kind, class... More>
+constexpr unsigned steady_bits<Kind, More...> = steady_bits<More...> << 1;
+template <class T, class... More>
+constexpr unsigned steady_bits<Steady<T>, More...> = steady_bits<More...> << 1 | 1;
 
 /// Where a walk has come to in a tensor.
 template <class Element, int Count>

@@ -106,7 +106,8 @@ void rotate(const Device& device, const Rotation& rotation, const ConstTensorVie
   using Kernel = RotatePairs<T, Pairs>;
   const Index head_groups = detail::ceil_div(x.extent(1), Kernel::item_heads);
   for_each(device, GridShape(rotation.pairs / Pairs, x.extent(2), x.extent(0) * head_groups),
-           Kernel{rotation, Strided<const T>(x), Strided<T>(out), x.extent(1), head_groups}, {.grain = 256});
+           Kernel{rotation, Strided<const T>(x), Strided<T>(out), x.extent(1), head_groups},
+           LaunchOptions{.grain = 256});
 }
 
 }  // namespace

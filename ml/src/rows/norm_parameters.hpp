@@ -54,6 +54,11 @@ struct ByChannel {
   }
 };
 
+template <class Source>
+constexpr bool is_line = false;
+template <class T, int Count>
+constexpr bool is_line<Line<T, Count>> = true;
+
 struct Affine {
   float weight, bias;
 };
@@ -71,7 +76,7 @@ struct AffineSource {
   GK_HD bool is_plain() const { return weight.is_plain() && bias.is_plain(); }
 
   GK_HD Run fetch(const Place<Count>& at) const {
-    if constexpr (requires { weight.has_short_runs(); }) {
+    if constexpr (is_line<Source>) {
       if (at.is_plain && weight.has_short_runs() && bias.has_short_runs()) {
         const auto weights = weight.load_short(at), biases = bias.load_short(at);
         return {widened(weights), widened(biases)};

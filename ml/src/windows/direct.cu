@@ -104,7 +104,7 @@ void convolve_directly(const Device& device, const ForwardPass& pass) {
   by_groups.weight = weight.view().data();
   with_layer_type(pass.type, [&]<class T>(T) {
     for_each(device, GridShape(detail::ceil_div(pass.groups, Wide<T>::count), pass.pixels(), pass.filters),
-             ConvolveGroups<T>{by_groups}, {.grain = 256});
+             ConvolveGroups<T>{by_groups}, LaunchOptions{.grain = 256});
   });
 }
 
@@ -117,7 +117,7 @@ WeightSums correlate_directly(const Device& device, const WeightPass& pass) {
   Buffer<float> partials(device, parts * size);
   with_layer_type(pass.type, [&]<class T>(T) {
     for_each(device, GridShape(detail::ceil_div(groups, Wide<T>::count), elements, parts),
-             CorrelateGroups<T>{pass, part_pixels, partials.data()}, {.grain = 16});
+             CorrelateGroups<T>{pass, part_pixels, partials.data()}, LaunchOptions{.grain = 16});
   });
   WeightSums sums{Buffer<float>(device, size), {1, pass.columns() * groups, pass.channels * groups, groups}};
   sum_into(device, {partials, {parts, size}}, sums.memory);

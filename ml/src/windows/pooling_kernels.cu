@@ -172,7 +172,7 @@ void run(const Device& device, const Pooling& pooling, const ConstTensorView& re
   with_layer_type(written.type(), [&]<class T>(T) {
     const auto launch = [&]<class Run>(Run) {
       const RunOrder order(written, points, Run::count);
-      for_each(device, order.items, WritePoint<T, Run, Result>{job, order}, {.grain = 512});
+      for_each(device, order.items, WritePoint<T, Run, Result>{job, order}, LaunchOptions{.grain = 512});
     };
     const auto all = [&](const auto& test) { return test(read) && test(written) && test(indices); };
     const Index channels = written.extent(1);

@@ -107,7 +107,7 @@ void Kernels<T, Dimensions>::sort(const Device& device, const CellGrid<T>& grid,
                                   const SortedAgents<T, Dimensions>& sorted) {
   for_each(device, agents.count, FindKey<T, Dimensions>{grid, agents, sorted});
   const auto key_bits = static_cast<int>(std::bit_width(static_cast<std::uint32_t>(grid.slots() - 1) | 1U));
-  sort_pairs(device, sorted.keys, sorted.numbers, {.key_bits = key_bits});
+  sort_pairs(device, sorted.keys, sorted.numbers, SortOptions{.key_bits = key_bits});
   set_zero(device, sorted.starts);
   for_each(device, agents.count, Gather<T, Dimensions>{agents, sorted});
   exclusive_scan(device, sorted.starts, sorted.starts);
@@ -128,7 +128,7 @@ void Kernels<T, Dimensions>::steer(const Device& device, const CellGrid<T>& grid
                                     .time_step = static_cast<T>(rules.time_step),
                                     .sorted = sorted,
                                     .moved = agents};
-  for_each(device, agents.count, kernel, {.grain = 256});
+  for_each(device, agents.count, kernel, LaunchOptions{.grain = 256});
 }
 
 template struct Kernels<float, 2>;

@@ -6,10 +6,10 @@
 #include "cuda/windows/window_map.hpp"
 
 namespace gridkeel::ml {
-namespace {
 
 using namespace hopper;
 
+/// Not in the unnamed namespace, where a build for other GPUs would warn that its functions are unused.
 struct WindowJob : GemmJob {
   CUtensorMap x;
   Convolution sizes;
@@ -51,6 +51,8 @@ struct WindowJob : GemmJob {
                     group * sizes.channels + columns.channel, done);
   }
 };
+
+namespace {
 
 /// A is the windows, and the blocks of a pair share the weight.
 struct ForwardFeed {
