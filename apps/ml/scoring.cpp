@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace gridkeel::apps {
 namespace {
@@ -12,7 +13,7 @@ std::vector<Index> deal_folds(const Dataset& data, Index folds, std::uint64_t se
   std::vector<Index> fold_of(data.rows);
   Index turn = 0;
   for (const std::vector<Index>& rows : shuffled_classes(data, seed)) {
-    for (auto row = rows.rbegin(); row != rows.rend(); ++row) fold_of[*row] = turn++ % folds;
+    for (const Index row : std::views::reverse(rows)) fold_of[row] = turn++ % folds;
   }
   return fold_of;
 }
