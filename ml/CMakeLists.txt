@@ -22,6 +22,7 @@ gridkeel_add_library(
           src/elementwise/fold_plan.cpp
           src/elementwise/gated_unit.cu
           src/elementwise/joined_lines.cpp
+          src/elementwise/partials.cpp
           src/elementwise/quantization.cu
           src/elementwise/sweep.cpp
           src/gemm/gemm.cpp
@@ -57,7 +58,8 @@ gridkeel_add_library(
           src/mixture/sweep.cpp
           src/rope/rope.cpp
           src/rope/rotation.cu
-          src/rows/norm_kernels.cu
+          src/rows/norm_backward.cu
+          src/rows/norm_forward.cu
           src/rows/norms.cpp
           src/rows/row_tensor.cpp
           src/rows/softmax.cu
@@ -71,6 +73,7 @@ gridkeel_add_library(
           src/tensor/tensor.cpp
           src/tensor/views.cpp
           src/windows/convolution.cpp
+          src/windows/depthwise.cu
           src/windows/direct.cu
           src/windows/passes.cpp
           src/windows/pooling.cpp
@@ -84,6 +87,7 @@ gridkeel_add_library(
                src/cuda/attention/prepare.cu
                src/cuda/attention/warp_backward.cu
                src/cuda/attention/warp_forward.cu
+               src/cuda/finish_folds.cu
                src/cuda/gemm/cublas.cpp
                src/cuda/gemm/dispatch.cpp
                src/cuda/gemm/finish.cu

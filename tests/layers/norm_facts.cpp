@@ -98,6 +98,17 @@ TEST_CASE("norms of tiny, zero and constant rows depend on epsilon as defined") 
   }
 }
 
+TEST_CASE("many rows of a layer norm may each lie near 0 or far from it") {
+  const Device device = GENERATE(all_kernels());
+  Random random(8);
+  for (const Index width : {8, 64, 600}) {
+    std::vector<Values> rows(45);
+    for (Values& row : rows)
+      row = random.coin() ? random.uniform(width, -2, 2) : random.uniform(width, 28, 32);
+    check_rows(device, operator_named("layer_norm"), random.pick(layer_types), rows);
+  }
+}
+
 TEST_CASE("layer and group norm of values near 1e4 with unit spread stay accurate") {
   const Device device = GENERATE(all_kernels());
   // Four of the gaps between floats near 1e4. Subtracting the squared mean from the mean square errs by more

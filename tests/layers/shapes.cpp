@@ -61,6 +61,7 @@ TEST_CASE("every layer kernel runs once") {
   check_all(device, cases_of(few, {{1, 262'145}}, {Type::float16}), 3);
   const Operators with_parameters{&operator_named("layer_norm"), &operator_named("dynamic_tanh")};
   check_all(device, cases_of(with_parameters, {{70, 37}, {70, 40}}), 1);
+  check_all(device, cases_of({&operator_named("layer_norm")}, {{33, 1040}}, {Type::bfloat16}), 1);
   check_quantization(device, {{2, 32}, {3, 333}}, 2);
   check_quantization(device, {{1, 8192}}, 9);
   check_power_iteration(device, Type::float32, {37, 333}, {}, {});
@@ -160,6 +161,28 @@ TEST_CASE("layer operators take more rows of middling width than a GPU runs at o
   check_all(device, in_one_type(cases_of(row_operators(), {{1201, 200}, {301, 1032}})), 4);
 }
 
+TEST_CASE("norms sum their parameters' gradients over many rows of each width", "[large]") {
+  const Device device = GENERATE(fast_kernels());
+  const Operators norms{&operator_named("layer_norm"), &operator_named("rms_norm")};
+  std::vector<Extents> shapes{{1027, 8}, {301, 72}, {1100, 2048}};
+  for (const Index width : {16, 256, 1000, 1032, 4096, 8192, 8200, 16'384, 16'392})
+    shapes.push_back({37, width});
+  check_all(device, laid_out(cases_of(norms, shapes), {{{Spacing::packed}}, {{Spacing::aligned}}}), 12);
+}
+
+TEST_CASE("a norm of many rows gives any choice of its gradients") {
+  const Device device = GENERATE(all_kernels());
+  Operators norms = operators();
+  std::erase_if(
+      norms, [](const Operator* op) { return op->function != "layer_norm" && op->function != "rms_norm"; });
+  std::vector<Case> cases;
+  for (Case chosen : cases_of(norms, {{35, 3, 16}})) {
+    for (chosen.wanted = 1; chosen.wanted < 8; ++chosen.wanted, ++chosen.seed) cases.push_back(chosen);
+  }
+  check_all(device, laid_out(cases, {{{Spacing::packed}}, {{Spacing::aligned}, {Spacing::packed, -2, -1}}}),
+            10);
+}
+
 TEST_CASE("many packed rows of odd width may share parameters", "[large]") {
   const Device device = GENERATE(fast_kernels());
   const Operators chosen{&operator_named("add"), &operator_named("add", "to a row"),
@@ -216,6 +239,13 @@ TEST_CASE("layer operators take unaligned pointers, alike and unlike") {
       {moved(1)}, {moved(2)}, {moved(7)}, {moved(0), moved(1)}, {moved(0), moved(2), moved(3), moved(4)}};
   check_all(device, laid_out(cases_of(operators(true), {{2}, {5, 64}, {5, 203}}), sets), 5);
   check_all(device, laid_out(in_one_type(cases_of(operators(true), {{3, 5001}})), sets), 20);
+}
+
+TEST_CASE("a sum's tensors may be misaligned by any number of elements") {
+  const Device device = GENERATE(all_kernels());
+  std::vector<std::vector<Layout>> sets;
+  for (Index shift = 1; shift < 8; ++shift) sets.insert(sets.end(), 3, {moved(0), moved(shift)});
+  check_all(device, laid_out(cases_of({&operator_named("add")}, {{203}}), sets), 1);
 }
 
 TEST_CASE("very wide rows may be unaligned, strided and overwritten", "[large]") {

@@ -10,8 +10,8 @@ constexpr Index most_quick_products = 200'000;
 const Extents edge_widths{1, 3, 8, 24, 63, 64, 65, 130, 264};
 
 /// Narrow, of whole 16-byte lines, wide enough for Hopper's tiles both ways, depthwise, and with a
-/// multiplier.
-const std::vector<Widths> kernel_widths{{3, 5}, {24, 16}, {64, 72}, {16, 16, 16}, {3, 6, 3}};
+/// multiplier in whole runs of groups or not.
+const std::vector<Widths> kernel_widths{{3, 5}, {24, 16}, {64, 72}, {16, 16, 16}, {8, 16, 8}, {3, 6, 3}};
 
 const std::vector<Widths> grouped_widths{{6, 10, 2},    {48, 72, 3},   {128, 128, 2}, {192, 24, 3},
                                          {256, 130, 2}, {256, 256, 2}, {130, 144, 2}, {8, 256, 2},
@@ -139,13 +139,10 @@ std::vector<ConvolutionShape> slow_shapes() { return part_of_table(false); }
 
 std::vector<ConvolutionShape> typical_shapes() {
   const Geometry plain{2, {3, 5}, {3, 3}, {1}, {1}}, strided{2, {11}, {3}, {2}, {1}};
-  return {{{3, 5}, plain},
-          {{16, 24}, plain},
-          {{64, 64}, plain},
-          {{8, 8, 8}, plain},
-          {{3, 6, 3}, strided},
-          {{128, 128, 2}, strided},
-          {{6, 10, 2}, {2, {3, 4, 3}, {2, 2, 2}, {1, 2, 1}, {1}}}};
+  return {{{3, 5}, plain},          {{16, 24}, plain},
+          {{64, 64}, plain},        {{8, 8, 8}, plain},
+          {{16, 16, 16}, strided},  {{3, 6, 3}, strided},
+          {{128, 128, 2}, strided}, {{6, 10, 2}, {2, {3, 4, 3}, {2, 2, 2}, {1, 2, 1}, {1}}}};
 }
 
 ConvolutionShape random_shape(Random& random) {

@@ -146,6 +146,22 @@ TEST_CASE("without Winograd's path, a NaN in x reaches only the windows that cov
   }
 }
 
+TEST_CASE("a NaN in x reaches the gradients of only those depthwise taps that meet it") {
+  const Device device = GENERATE(all_kernels());
+  Random random(10);
+  for (const Index stride : {1, 2, 3}) {
+    const ConvolutionShape shape{{8, 8, 8}, {1, {11}, {2}, {stride}}};
+    ConvolutionInputs inputs = whole_inputs(shape, random);
+    inputs.x.back() = not_a_number;
+    const Values exact = reference::convolution_weight_gradient(shape.plain(), inputs.x, inputs.y_gradient);
+    REQUIRE(std::isfinite(exact.end()[-2]));
+    for (const Type type : layer_types) {
+      CAPTURE(device, shape, name_of(type));
+      check_equal(run(device, shape, inputs, {type}).weight, all_rounded(type, exact));
+    }
+  }
+}
+
 TEST_CASE("a convolution of an empty batch has parameter gradients of zero") {
   const Device device = GENERATE(all_kernels());
   Random random(7);

@@ -92,8 +92,6 @@ void sum_products_into(const Device& device, const ConstTensorView& a, const Con
 }
 
 void greatest_size_into(const Device& device, const ConstTensorView& from, const TensorView& to) {
-  if (from.size() == to.size() && from.type() == ElementType::float32)
-    return transform<float>(device, extents_of(from), Size{}, {to}, as<float>(from));
   with_layer_type(from.type(), [&]<class T>(T) {
     fold<KeepingGreatestSize>(device, extents_of(from), Size{}, 1, {to}, as<T>(from));
   });

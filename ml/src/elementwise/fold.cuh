@@ -7,6 +7,7 @@
 
 #include "elementwise/arithmetic.hpp"
 #include "elementwise/fold_plan.hpp"
+#include "elementwise/partials.hpp"
 #include "elementwise/walkers.hpp"
 #include "gridkeel/core/launch.cuh"
 
@@ -30,6 +31,7 @@ struct FoldWalks {
   static constexpr int inputs = 1 + sizeof...(More), count = run_length<T, More...>;
   static constexpr int results =
       decltype(as_floats(std::declval<Formula>()(0.0F, (sizeof(More), 0.0F)...)))::count;
+  static_assert(results - Written <= most_folded_outputs);
   static constexpr int batch = runs_in_flight<T, More...>;
   /// Many totals leave registers for too few threads to fill the bus, so later runs are announced as well.
   static constexpr bool announces = results - Written > 2;

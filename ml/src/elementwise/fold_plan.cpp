@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
-#include "elementwise/arithmetic.hpp"
 #include "elementwise/joined_lines.hpp"
+#include "elementwise/partials.hpp"
 #include "tensor/copy.hpp"
 
 namespace gridkeel::ml {
@@ -27,7 +28,7 @@ bool is_folded(const FoldKernel& kernel, const Sweep& sweep, const Strides& stri
 /// Longer walks leave less for the next stage, and shorter ones keep a GPU busy.
 Index usual_steps(Index runs, bool has_outputs) {
   constexpr Index busy_items = Index{1} << 18, least = 16, most = 64, batch = 4;
-  return has_outputs ? std::clamp(runs / busy_items / batch * batch, least, most) : least;
+  return has_outputs ? std::clamp(detail::ceil_div(runs, busy_items * batch) * batch, least, most) : least;
 }
 
 void walk_along_lines(FoldPlan& plan, Index runs, Index steps, int run) {
@@ -77,61 +78,46 @@ FoldPlan plan_walks(const FoldKernel& kernel, const Sweep& sweep) {
   return plan;
 }
 
-/// Partial results, and an output in a shape that broadcasts to theirs.
-struct Remainder {
-  ScratchTensor partials;
-  TensorView output;
-
-  void fold(const Device& device, const FoldKernel& kernel, float factor) const {
-    kernel.adds ? sum_into(device, partials.view(), output, factor)
-                : greatest_size_into(device, partials.view(), output);
-  }
-};
-
-/// Gives an output's operand partial results, [line, column or item], if it needs them.
-std::optional<Remainder> divert(const Device& device, FoldPlan& plan, int operand) {
+/// Gives an output's operand partial results if it needs them, and says whether it does.
+bool divert(FoldPlan& plan, int operand, PendingFolds& pending) {
   Operand& output = plan.sweep.operands[operand];
-  SweepAxes& lines = plan.sweep.lines;
-  std::vector<Index> extents, strides;
-  for (int axis = lines.rank - 1; axis >= 0; --axis) {
-    extents.push_back(lines.axes[axis].extent);
-    strides.push_back(lines.axes[axis].strides[operand]);
-  }
-  extents.push_back(output.step == 0 ? plan.line_items.value() : plan.sweep.length);
-  strides.push_back(output.step);
-  std::vector<Index> own_extents = extents;
-  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-    if (strides[axis] == 0) own_extents[axis] = 1;
-  }
-  if (own_extents == extents) return {};
+  const std::span axes(plan.sweep.lines.axes, plan.sweep.lines.rank);
+  const bool folds_columns = output.step == 0;
+  const Index line_parts = folds_columns ? plan.line_items.value() : 1;
+  Index parts = line_parts;
+  for (const SweepAxis& axis : axes) parts *= axis.strides[operand] == 0 ? axis.extent : 1;
+  if (parts == 1) return false;
 
-  Remainder remainder{output.step == 0 ? ScratchTensor::packed(device, ElementType::float32, extents)
-                                       : ScratchTensor(device, ElementType::float32, extents),
-                      {output.data, output.type, device.space(), own_extents, strides}};
-  const TensorView& partials = remainder.partials.view();
-  output = {partials.data(), ElementType::float32, 1};
-  for (int axis = 0; axis < lines.rank; ++axis)
-    lines.axes[axis].strides[operand] = partials.stride(lines.rank - 1 - axis);
-  return remainder;
+  SweepAxes elements;
+  if (!folds_columns) elements.add({plan.sweep.length, {output.step}});
+  Index element_stride = folds_columns ? parts : plan.sweep.length;
+  for (const SweepAxis& axis : axes) {
+    if (axis.strides[operand] != 0) elements.add({axis.extent, {axis.strides[operand]}});
+  }
+  Index part_stride = folds_columns ? line_parts : elements.count;
+  for (SweepAxis& axis : axes) {
+    Index& stride = axis.strides[operand] == 0 ? part_stride : element_stride;
+    axis.strides[operand] = std::exchange(stride, stride * axis.extent);
+  }
+  output = {pending.add(output, elements, parts, folds_columns), ElementType::float32, 1};
+  return true;
 }
 
 void fold_sweep(const Device& device, const FoldKernel& kernel, const Sweep& sweep, float factor) {
   FoldPlan plan = plan_walks(kernel, sweep);
-  std::vector<Remainder> remainders;
+  PendingFolds pending(device);
   for (int i = 0; i < most_operands; ++i) {
-    if (!is_output(kernel, sweep, i)) continue;
-    std::optional<Remainder> remainder = divert(device, plan, i);
-    plan.deliveries[i] = {sweep.operands[i].step == 0, remainder ? 1 : factor};
-    if (remainder) remainders.push_back(std::move(*remainder));
+    if (is_output(kernel, sweep, i))
+      plan.deliveries[i] = {sweep.operands[i].step == 0, divert(plan, i, pending) ? 1 : factor};
   }
   kernel.launch(plan);
-  for (const Remainder& remainder : remainders) remainder.fold(device, kernel, factor);
+  pending.finish(kernel.adds, factor);
 }
 
 /// Each output gets a line of partial results for each line that the `joined` sweeps join.
 void fold_joined(const Device& device, const FoldKernel& kernel, const Sweep& sweep,
                  std::vector<Sweep> joined, float factor) {
-  std::vector<Remainder> remainders;
+  PendingFolds pending(device);
   for (int i = 0; i < most_operands; ++i) {
     // One that the lines do not share is folded along no axis.
     if (!is_output(kernel, sweep, i) || sweep.lines.axes[0].strides[i] != 0) continue;
@@ -140,16 +126,16 @@ void fold_joined(const Device& device, const FoldKernel& kernel, const Sweep& sw
     const auto size_of = [&](const Sweep& piece) { return step == 0 ? 1 : piece.length; };
     Index size = 0;
     for (const Sweep& piece : joined) size += size_of(piece);
-    remainders.push_back({ScratchTensor::packed(device, ElementType::float32, {size / width, width}),
-                          {output.data, output.type, device.space(), {width}, {output.step}}});
-    auto* place = static_cast<float*>(remainders.back().partials.view().data());
+    SweepAxes elements;
+    elements.add({width, {output.step}});
+    float* place = pending.add(output, elements, size / width, false);
     for (Sweep& piece : joined) {
       piece.operands[i] = {place, ElementType::float32, step};
       place += size_of(piece);
     }
   }
   for (const Sweep& piece : joined) fold_sweep(device, kernel, piece, factor);
-  for (const Remainder& remainder : remainders) remainder.fold(device, kernel, 1);
+  pending.finish(kernel.adds, 1);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 // How fold() shares out its work. An item walks a few steps, with one run in each: along its line, or across
-// the lines of one folded axis. It leaves partial results, which are folded again until one is left.
+// the lines of one folded axis. It leaves partial results, which a last step folds.
 
 #include <functional>
 

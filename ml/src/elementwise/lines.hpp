@@ -2,7 +2,8 @@
 
 // How the layer operators reach memory: along a line of a tensor, a run of up to 16 bytes at a time. Runs
 // start where the leading tensor is aligned, so the first and the last may overhang the line. A tensor that
-// is aligned there too moves in one instruction, and any other an element at a time.
+// is aligned there too moves in one instruction, a misaligned one loads in two, and any other moves an
+// element at a time.
 
 #include "tensor/elements.hpp"
 #include "tensor/wide.hpp"
@@ -97,6 +98,11 @@ class Line {
     return gather(first_, step_, at);
   }
 
+  /// Sends for a whole run that will be fetched, as far as the cache.
+  GK_HD void announce(const Place<Count>& at) const {
+    if (step_ == 1 && at.is_whole) prefetch(first_ + at.column);
+  }
+
   /// Whether whole runs need no gathering.
   GK_HD bool is_plain() const { return is_wide_ || step_ == 0 || first_ == nullptr; }
 
@@ -123,6 +129,10 @@ class Line {
 
   GK_NO_INLINE GK_HD static Run gather(const T* first, Index step, Place<Count> at) {
     if (step == 0) return Run::gather(first, 0, Count);
+    if constexpr (Run::bytes == wide_bytes) {
+      if (step == 1 && at.column >= Count && at.column <= at.length - 2 * Count)
+        return Run::load_misaligned(first + at.column);
+    }
     return Run::gather(first + at.column * step, step, at.end(), at.begin());
   }
 
@@ -198,6 +208,7 @@ class Line<OrFloat<T>, Count> {
   }
 
   GK_HD bool is_plain() const { return is_wide_ || step_ == 0; }
+  GK_HD static void announce(const Place<Count>& /*at*/) {}
   GK_HD static void request(const Place<Count>& /*at*/, Request& /*requested*/) {}
   GK_HD Run receive(Request /*requested*/, const Place<Count>& at) const { return fetch(at); }
 

@@ -79,6 +79,9 @@ struct Transform {
         is_plain = is_plain && (targets.place(run).is_whole || !targets.has(run));
     }
     if (is_plain) return take_plain_runs(targets, Requests<Kinds>(lines, targets)...);
+    // Each fetch waits for its run.
+    GK_UNROLL
+    for (int run = 0; run < item_runs; ++run) (lines.announce(targets.place(run)), ...);
     GK_NO_UNROLL
     for (int run = 0; run < item_runs && targets.has(run); ++run) {
       const auto results = evaluate<count>(formula, lines.fetch(targets.place(run))...);

@@ -94,6 +94,8 @@ class LinedUp {
         line_(RowTensor::input(device, parameter, ConstTensorView::max_rank)),
         operand_{line_.rows().data, line_.rows().type, parameter ? 1 : 0, constant} {}
 
+  bool is_aligned() const { return reinterpret_cast<std::uintptr_t>(operand_.data) % wide_bytes == 0; }
+
   /// Many rows that are aligned differently are worth a copy for each alignment.
   ByColumn by_column(const RowTensor& x) {
     const Index copies = wide_bytes / bytes_of(x.rows().type), length = x.length();

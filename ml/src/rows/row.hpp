@@ -32,9 +32,11 @@ struct RowLines {
   Line<T, count> lines[Inputs];
 
   GK_HD RowLines(const Rows* inputs, Index row, Index row_length)
-      : index(row),
-        length(row_length),
-        start(aligned_start<count>(static_cast<const T*>(inputs[0].data) + row * inputs[0].stride)) {
+      : RowLines(inputs, row, row_length,
+                 aligned_start<count>(static_cast<const T*>(inputs[0].data) + row * inputs[0].stride)) {}
+
+  GK_HD RowLines(const Rows* inputs, Index row, Index row_length, Index first_column)
+      : index(row), length(row_length), start(first_column) {
     GK_UNROLL
     for (int i = 0; i < Inputs; ++i) lines[i] = line_of<T>(inputs[i]);
   }
@@ -84,27 +86,33 @@ class Row {
   /// `outputs` has one for each of the function's results. One with no data is skipped.
   template <class Out = T, class Function, class... Sources>
   GK_HD void write(const Rows* outputs, const Function& function, const Sources&... sources) const {
-    constexpr int results = result_count<Function, Sources...>;
-    Line<Out, count> targets[results];
+    write_first<Out, result_count<Function, Sources...>>(outputs, function, sources...);
+  }
+
+  /// Results after the first are for a team that sums them down the columns.
+  template <class Out = T, class Function, class... Sources>
+  GK_HD void write(const Rows& output, const Function& function, const Sources&... sources) const {
+    write_first<Out, 1>(&output, function, sources...);
+  }
+
+ private:
+  template <class Out, int Written, class Function, class... Sources>
+  GK_HD void write_first(const Rows* outputs, const Function& function, const Sources&... sources) const {
+    Line<Out, count> targets[Written];
     bool is_plain = (sources.is_plain() && ...);
     GK_UNROLL
-    for (int i = 0; i < results; ++i) {
+    for (int i = 0; i < Written; ++i) {
       targets[i] = lines_.template line_of<Out>(outputs[i]);
       is_plain = is_plain && targets[i].is_plain();
     }
     team_.for_each_run(is_plain, [&](const Place<count>& at, const Wide<T>* runs) {
       const auto values = apply(function, runs, std::make_index_sequence<Inputs>{}, sources.fetch(at)...);
       GK_UNROLL
-      for (int i = 0; i < results; ++i) targets[i].put(at, values.of[i].values);
+      for (int i = 0; i < Written; ++i) targets[i].put(at, values.of[i].values);
+      return values;
     });
   }
 
-  template <class Out = T, class Function, class... Sources>
-  GK_HD void write(const Rows& output, const Function& function, const Sources&... sources) const {
-    write<Out>(&output, function, sources...);
-  }
-
- private:
   template <class Function, std::size_t... I, class... Fetched>
   GK_HD static auto apply(const Function& function, const Wide<T>* runs, std::index_sequence<I...> /*inputs*/,
                           const Fetched&... fetched) {

@@ -1,30 +1,14 @@
-// Convolution for many small groups, as in a depthwise one. An item takes a run of neighbouring groups, which
-// it loads at once where each has one channel.
+// Convolution for many small groups. An item takes one output, or a part of one weight's products, in a run
+// of neighbouring groups.
 
-#include "elementwise/arithmetic.hpp"
-#include "elementwise/lines.hpp"
+#include "windows/direct.hpp"
+
+#include "elementwise/partials.hpp"
 #include "gridkeel/core/launch.cuh"
 #include "tensor/copy.hpp"
-#include "tensor/scratch.hpp"
-#include "windows/convolution.hpp"
 
 namespace gridkeel::ml {
 namespace {
-
-template <class T>
-using Groups = Line<T, Wide<T>::count>;
-
-/// The line through the groups of a tensor, which has `step` elements for each.
-template <class T>
-GK_HD Groups<T> groups_of(const void* data, Index offset, Index step) {
-  return {{const_cast<void*>(data), {}, step}, offset, 0};
-}
-
-template <int Count, class Run>
-GK_HD void add_products(Floats<Count>& sums, const Run& a, const Run& b) {
-  GK_UNROLL
-  for (int i = 0; i < Count; ++i) sums[i] += a[i] * b[i];
-}
 
 template <class T>
 struct ConvolveGroups {
@@ -37,30 +21,19 @@ struct ConvolveGroups {
     const Window& window = pass.window;
     Index sample = pixel;
     const Point output = window.outputs.take_from(sample);
-    const Operand bias{pass.bias.data, pass.bias.type, pass.bias.batch_stride};
-    Floats<count> sums = Line<OrFloat<T>, count>(bias, filter * pass.bias.column_stride, 0).fetch(at);
+    Floats<count> sums = bias_of<T>(pass, filter, at);
     const Index pitch = Index{pass.channels} * pass.groups;
     const T* x = static_cast<const T*>(pass.x) + sample * window.inputs.count() * pitch;
     const T* weights = static_cast<const T*>(pass.weight) + filter * pass.taps() * pitch;
-    const auto x_at = [&](const Point& tap) {
-      return x + window.inputs.index_of(window.input_of(output, tap)) * pitch;
-    };
-    const auto weights_at = [&](const Point& tap) { return weights + window.taps.index_of(tap) * pitch; };
-    if (pass.channels == 1 && pass.groups % count == 0) {
-      window.taps_inside(output).for_each<3>(
-          [&](const Point& tap) { return Wide<T>::load(x_at(tap) + at.column); },
-          [&](const Point& tap, const Wide<T>& values) {
-            add_products(sums, values, Wide<T>::load(weights_at(tap) + at.column));
-          });
-    } else {
-      window.taps_inside(output).for_each([&](const Point& tap) {
-        GK_NO_UNROLL
-        for (Index channel = 0; channel < pass.channels; ++channel) {
-          add_products(sums, groups_of<T>(x_at(tap), channel, pass.channels).fetch(at),
-                       groups_of<T>(weights_at(tap), channel * pass.groups, 1).fetch(at));
-        }
-      });
-    }
+    window.taps_inside(output).for_each([&](const Point& tap) {
+      const Index input = window.inputs.index_of(window.input_of(output, tap)) * pitch,
+                  weight = window.taps.index_of(tap) * pitch;
+      GK_NO_UNROLL
+      for (Index channel = 0; channel < pass.channels; ++channel) {
+        add_products(sums, groups_of<T>(x, input + channel, pass.channels).fetch(at),
+                     groups_of<T>(weights, weight + channel * pass.groups, 1).fetch(at));
+      }
+    });
     groups_of<T>(pass.y, pixel * pass.groups * pass.filters + filter, pass.filters).put(at, sums.values);
   }
 };
@@ -102,6 +75,7 @@ void convolve_directly(const Device& device, const ForwardPass& pass) {
                 weight.view());
   ForwardPass by_groups = pass;
   by_groups.weight = weight.view().data();
+  if (suits_strips(pass)) return convolve_in_strips(device, by_groups);
   with_layer_type(pass.type, [&]<class T>(T) {
     for_each(device, GridShape(detail::ceil_div(pass.groups, Wide<T>::count), pass.pixels(), pass.filters),
              ConvolveGroups<T>{by_groups}, LaunchOptions{.grain = 256});
@@ -114,13 +88,18 @@ WeightSums correlate_directly(const Device& device, const WeightPass& pass) {
   const Index part_pixels =
       std::max(least_pixels, detail::ceil_div(pass.pixels(), detail::ceil_div(most_partials, size)));
   const Index parts = detail::ceil_div(pass.pixels(), part_pixels);
-  Buffer<float> partials(device, parts * size);
-  with_layer_type(pass.type, [&]<class T>(T) {
-    for_each(device, GridShape(detail::ceil_div(groups, Wide<T>::count), elements, parts),
-             CorrelateGroups<T>{pass, part_pixels, partials.data()}, LaunchOptions{.grain = 16});
-  });
   WeightSums sums{Buffer<float>(device, size), {1, pass.columns() * groups, pass.channels * groups, groups}};
-  sum_into(device, {partials, {parts, size}}, sums.memory);
+  PendingFolds pending(device);
+  float* partials = pending.add(TensorView(sums.memory), parts);
+  if (suits_strips(pass) && pass.filters == 1) {
+    correlate_in_strips(device, pass, parts, partials);
+  } else {
+    with_layer_type(pass.type, [&]<class T>(T) {
+      for_each(device, GridShape(detail::ceil_div(groups, Wide<T>::count), elements, parts),
+               CorrelateGroups<T>{pass, part_pixels, partials}, LaunchOptions{.grain = 16});
+    });
+  }
+  pending.finish(true, 1);
   return sums;
 }
 

@@ -52,11 +52,7 @@ class GpuTeam {
 
   template <class Fold, int Count>
   __device__ Floats<Count> combine(const float (&totals)[Count]) {
-    Floats<Count> combined;
-#pragma unroll
-    for (int i = 0; i < Count; ++i) combined[i] = totals[i];
-    totals_.combine<Fold>(combined);
-    return combined;
+    return totals_.combined<Fold>(totals);
   }
 
  private:

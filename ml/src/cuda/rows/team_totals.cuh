@@ -28,7 +28,7 @@ class TeamTotals {
     }
   }
 
-  /// Comes before the first combine(): no block may be written to before it has its barriers.
+  /// Comes before the first combined(): no block may be written to before it has its barriers.
   __device__ void await_blocks() const {
     if constexpr (has_clusters) {
       if (plan_.blocks > 1) hopper::await_cluster();
@@ -36,8 +36,18 @@ class TeamTotals {
   }
 
   template <class Fold, int Count>
-  __device__ void combine(Floats<Count>& values) {
+  __device__ Floats<Count> combined(const float (&totals)[Count]) {
     static_assert(Count <= most_totals);
+    Floats<Count> values;
+#pragma unroll
+    for (int i = 0; i < Count; ++i) values[i] = totals[i];
+    combine<Fold>(values);
+    return values;
+  }
+
+ private:
+  template <class Fold, int Count>
+  __device__ void combine(Floats<Count>& values) {
     if (plan_.threads < warp_threads) return combine_small_team<Fold>(values);
     __syncwarp();
 #pragma unroll
@@ -46,7 +56,6 @@ class TeamTotals {
     if (plan_.warps > 1) combine_warps<Fold>(values);
   }
 
- private:
   __device__ static hopper::Barrier* barriers() { return &detail::block_shared<hopper::Barrier>(); }
 
   template <class Fold, int Count>
