@@ -195,6 +195,8 @@ std::vector<Workload> convolution_workloads() {
           workload("conv2d.depthwise", {.x = images, .filters = 256, .groups = 256}),
           workload("conv2d.depthwise.strided", {.x = images, .filters = 256, .stride = 2, .groups = 256}),
           workload("conv2d.depthwise.wide", {.x = images, .filters = 256, .taps = 7, .groups = 256}),
+          workload("conv2d.depthwise.x_gradient",
+                   {.x = images, .filters = 256, .groups = 256, .pass = ConvolutionPass::x_gradient}),
           workload("conv2d.depthwise.weight_gradient",
                    {.x = images, .filters = 256, .groups = 256, .pass = ConvolutionPass::weight_gradient}),
           workload("conv2d.no_hopper", {.x = images, .filters = 256, .hopper_kernels = false}),

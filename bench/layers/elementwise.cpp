@@ -186,6 +186,7 @@ std::vector<Workload> elementwise_workloads() {
       {"gelu.float", activation_of(Activation::gelu, single)},
       {"gelu.half", activation_of(Activation::gelu, half)},
       {"swiglu.half", gated(Activation::swish, half)},
+      {"add.row", sum(bf16, {bf16.type, {columns}, true})},
       {"add.awkward", sum({bf16.type, {awkward_columns}}, {bf16.type, {awkward_columns}, true})},
       {"add.unaligned", sum(shifted(1), shifted(2))},
       {"gelu.unaligned", activation_of(Activation::gelu, shifted(1))}};

@@ -125,6 +125,12 @@ def compare_convolution() -> None:
         for tensor in (random(64, 256, 56, 56), random(256, 256, 3, 3, scale=1 / 48))
     )
     compare_passes("conv2d", lambda nn, x, weight: nn.conv2d(x, weight, padding=1), x, weight)
+    compare_passes(
+        "conv2d.depthwise",
+        lambda nn, x, weight: nn.conv2d(x, weight, padding=1, groups=256),
+        x,
+        random(256, 1, 3, 3, scale=1 / 3).to(memory_format=torch.channels_last),
+    )
 
 
 def compare_pooling() -> None:

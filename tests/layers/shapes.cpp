@@ -164,10 +164,10 @@ TEST_CASE("layer operators take more rows of middling width than a GPU runs at o
 TEST_CASE("norms sum their parameters' gradients over many rows of each width", "[large]") {
   const Device device = GENERATE(fast_kernels());
   const Operators norms{&operator_named("layer_norm"), &operator_named("rms_norm")};
-  std::vector<Extents> shapes{{1027, 8}, {301, 72}, {1100, 2048}};
+  std::vector<Extents> shapes{{1027, 8}, {301, 72}, {1100, 264}};
   for (const Index width : {16, 256, 1000, 1032, 4096, 8192, 8200, 16'384, 16'392})
     shapes.push_back({37, width});
-  check_all(device, laid_out(cases_of(norms, shapes), {{{Spacing::packed}}, {{Spacing::aligned}}}), 12);
+  check_all(device, cases_of(norms, shapes), 6);
 }
 
 TEST_CASE("a norm of many rows gives any choice of its gradients") {

@@ -45,10 +45,6 @@ struct Quotient {
   GK_HD float operator()(float a, float b) const { return a / b; }
 };
 
-std::uintptr_t phase_of(const Named& argument) {
-  return reinterpret_cast<std::uintptr_t>(argument.tensor->data()) % wide_bytes;
-}
-
 void check_operands(const TensorChecks& check, const Named& a, const Named& b, const Named& out) {
   check.layer_type(out);
   for (const Named& operand : {a, b}) {
@@ -120,11 +116,7 @@ void add_backward(const Device& device, const ConstTensorView& out_gradient, con
   check.memory({given}, {first, second});
   const auto factor = static_cast<float>(alpha);
   const auto is_whole = [&](const Named& gradient) { return gradient.tensor->size() == out_gradient.size(); };
-  // One pass could not align its stores for both.
-  const auto are_misaligned = [&] {
-    return is_whole(first) && is_whole(second) && phase_of(first) != phase_of(second);
-  };
-  if (first && second && (is_whole(first) || is_whole(second)) && !are_misaligned()) {
+  if (first && second && (is_whole(first) || is_whole(second))) {
     const std::vector<Index> extents = extents_of(out_gradient);
     return with_layer_type(out_gradient.type(), [&]<class T>(T) {
       const auto input = as<T>(out_gradient);

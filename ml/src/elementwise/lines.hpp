@@ -2,11 +2,10 @@
 
 // How the layer operators reach memory: along a line of a tensor, a run of up to 16 bytes at a time. Runs
 // start where the leading tensor is aligned, so the first and the last may overhang the line. A tensor that
-// is aligned there too moves in one instruction, a misaligned one loads in two, and any other moves an
-// element at a time.
+// is aligned there too moves in one instruction. Any other moves an element at a time, or is realigned.
 
 #include "tensor/elements.hpp"
-#include "tensor/wide.hpp"
+#include "tensor/misaligned.hpp"
 
 namespace gridkeel::ml {
 
@@ -122,17 +121,29 @@ class Line {
     scatter(first_, step_, at, run);
   }
 
+  // Like fetch() and put(), and faster for a misaligned line at the cost of registers.
+  GK_HD Run fetch_realigned(const Place<Count>& at) const {
+    if constexpr (Run::bytes == wide_bytes) {
+      if (is_misaligned() && at.column >= Count && at.column <= at.length - 2 * Count)
+        return load_misaligned(first_ + at.column);
+    }
+    return fetch(at);
+  }
+  GK_HD void put_realigned(const Place<Count>& at, const float* values) const {
+    if constexpr (Run::bytes == wide_bytes) {
+      if (is_misaligned() && at.is_whole) return store_misaligned(first_ + at.column, Run::round(values));
+    }
+    put(at, values);
+  }
+
  private:
+  GK_HD bool is_misaligned() const { return step_ == 1 && !is_plain(); }
   GK_HD T* address(const Place<Count>& at) const { return first_ + at.column * (Count == 1 ? step_ : 1); }
 
   // Kept out of line, since they would be most of every kernel's code.
 
   GK_NO_INLINE GK_HD static Run gather(const T* first, Index step, Place<Count> at) {
     if (step == 0) return Run::gather(first, 0, Count);
-    if constexpr (Run::bytes == wide_bytes) {
-      if (step == 1 && at.column >= Count && at.column <= at.length - 2 * Count)
-        return Run::load_misaligned(first + at.column);
-    }
     return Run::gather(first + at.column * step, step, at.end(), at.begin());
   }
 
@@ -209,6 +220,8 @@ class Line<OrFloat<T>, Count> {
 
   GK_HD bool is_plain() const { return is_wide_ || step_ == 0; }
   GK_HD static void announce(const Place<Count>& /*at*/) {}
+  GK_HD Run fetch_realigned(const Place<Count>& at) const { return fetch(at); }
+  GK_HD void put_realigned(const Place<Count>& at, const float* values) const { put(at, values); }
   GK_HD static void request(const Place<Count>& /*at*/, Request& /*requested*/) {}
   GK_HD Run receive(Request /*requested*/, const Place<Count>& at) const { return fetch(at); }
 

@@ -84,9 +84,10 @@ struct Transform {
     for (int run = 0; run < item_runs; ++run) (lines.announce(targets.place(run)), ...);
     GK_NO_UNROLL
     for (int run = 0; run < item_runs && targets.has(run); ++run) {
-      const auto results = evaluate<count>(formula, lines.fetch(targets.place(run))...);
+      const auto results = evaluate<count>(formula, lines.fetch_realigned(targets.place(run))...);
       GK_UNROLL
-      for (int i = 0; i < outputs; ++i) targets.lines[i].put(targets.place(run), results.of[i].values);
+      for (int i = 0; i < outputs; ++i)
+        targets.lines[i].put_realigned(targets.place(run), results.of[i].values);
     }
   }
 

@@ -91,29 +91,6 @@ struct alignas(detail::smaller<std::size_t>(Count * sizeof(T), wide_bytes)) Wide
     return wide;
   }
 
-  /// From any element. On a GPU it is cut from two aligned runs, so up to a run's length on each side is
-  /// read.
-  GK_HD static Wide load_misaligned(const T* from) {
-#ifdef __CUDA_ARCH__
-    static_assert(bytes == wide_bytes);
-    const auto shift = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(from) % bytes);
-    auto both = Wide<unsigned, 8>::load(reinterpret_cast<const unsigned*>(from - shift / sizeof(T)));
-#pragma unroll
-    for (int step = 2; step > 0; step /= 2) {
-#pragma unroll
-      for (int i = 0; i < 4 + step; ++i)
-        both.words[i] = (shift / 4 & step) != 0 ? both.words[i + step] : both.words[i];
-    }
-#pragma unroll
-    for (int i = 0; i < 4; ++i) both.words[i] = __funnelshift_r(both.words[i], both.words[i + 1], 8 * shift);
-    Wide wide;
-    memcpy(&wide, &both, bytes);
-    return wide;
-#else
-    return load(from);
-#endif
-  }
-
   /// On a GPU, to global memory.
   GK_HD void store(T* to) const {
 #ifdef __CUDA_ARCH__
