@@ -128,7 +128,7 @@ def compare_convolution() -> None:
     compare_passes(
         "conv2d.depthwise",
         lambda nn, x, weight: nn.conv2d(x, weight, padding=1, groups=256),
-        x,
+        torch.cat([x.detach()] * 4),  # With fewer images, both libraries' time is Python's.
         random(256, 1, 3, 3, scale=1 / 3).to(memory_format=torch.channels_last),
     )
 

@@ -94,7 +94,7 @@ class Line {
 
   GK_HD Run fetch(const Place<Count>& at) const {
     if (moves_at_once(at)) return Run::load(address(at));
-    return gather(first_, step_, at);
+    return gather<false>(first_, step_, at);
   }
 
   /// Sends for a whole run that will be fetched, as far as the cache.
@@ -123,26 +123,28 @@ class Line {
 
   // Like fetch() and put(), and faster for a misaligned line at the cost of registers.
   GK_HD Run fetch_realigned(const Place<Count>& at) const {
-    if constexpr (Run::bytes == wide_bytes) {
-      if (is_misaligned() && at.column >= Count && at.column <= at.length - 2 * Count)
-        return load_misaligned(first_ + at.column);
-    }
-    return fetch(at);
+    if (moves_at_once(at)) return Run::load(address(at));
+    return gather<Run::bytes == wide_bytes>(first_, step_, at);
   }
   GK_HD void put_realigned(const Place<Count>& at, const float* values) const {
     if constexpr (Run::bytes == wide_bytes) {
-      if (is_misaligned() && at.is_whole) return store_misaligned(first_ + at.column, Run::round(values));
+      if (step_ == 1 && !is_plain() && at.is_whole)
+        return store_misaligned(first_ + at.column, Run::round(values));
     }
     put(at, values);
   }
 
  private:
-  GK_HD bool is_misaligned() const { return step_ == 1 && !is_plain(); }
   GK_HD T* address(const Place<Count>& at) const { return first_ + at.column * (Count == 1 ? step_ : 1); }
 
   // Kept out of line, since they would be most of every kernel's code.
 
+  template <bool Realigns>
   GK_NO_INLINE GK_HD static Run gather(const T* first, Index step, Place<Count> at) {
+    if constexpr (Realigns) {
+      if (step == 1 && at.column >= Count && at.column <= at.length - 2 * Count)
+        return load_misaligned(first + at.column);
+    }
     if (step == 0) return Run::gather(first, 0, Count);
     return Run::gather(first + at.column * step, step, at.end(), at.begin());
   }
@@ -221,7 +223,6 @@ class Line<OrFloat<T>, Count> {
   GK_HD bool is_plain() const { return is_wide_ || step_ == 0; }
   GK_HD static void announce(const Place<Count>& /*at*/) {}
   GK_HD Run fetch_realigned(const Place<Count>& at) const { return fetch(at); }
-  GK_HD void put_realigned(const Place<Count>& at, const float* values) const { put(at, values); }
   GK_HD static void request(const Place<Count>& /*at*/, Request& /*requested*/) {}
   GK_HD Run receive(Request /*requested*/, const Place<Count>& at) const { return fetch(at); }
 

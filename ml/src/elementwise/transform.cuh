@@ -86,8 +86,14 @@ struct Transform {
     for (int run = 0; run < item_runs && targets.has(run); ++run) {
       const auto results = evaluate<count>(formula, lines.fetch_realigned(targets.place(run))...);
       GK_UNROLL
-      for (int i = 0; i < outputs; ++i)
-        targets.lines[i].put_realigned(targets.place(run), results.of[i].values);
+      for (int i = 0; i < outputs; ++i) {
+        // The first output is aligned, and with several inputs there are no registers to spare.
+        if constexpr (outputs > 1 && inputs == 1) {
+          targets.lines[i].put_realigned(targets.place(run), results.of[i].values);
+        } else {
+          targets.lines[i].put(targets.place(run), results.of[i].values);
+        }
+      }
     }
   }
 
