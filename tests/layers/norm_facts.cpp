@@ -98,6 +98,26 @@ TEST_CASE("norms of tiny, zero and constant rows depend on epsilon as defined") 
   }
 }
 
+TEST_CASE("a norm's gradient stays right where x times y's gradient is beyond a float") {
+  const Device device = GENERATE(all_kernels());
+  for (const Index rows : {1, 40}) {
+    const auto repeated = [&](const Values& row) { return rows_of(std::vector<Values>(rows, row)); };
+    for (const auto& [size, slope] : {std::pair{0x1p60, 0x1p70}, {0x1p-60, 0x1p-95}}) {
+      CAPTURE(device, rows, size);
+      const Tensor x(device, Type::float32, {rows, 4}, repeated({size, -size, 2 * size, 0})),
+          y_gradient(device, Type::float32, {rows, 4}, repeated({slope, 0, 0, 0})),
+          x_gradient(device, Type::float32, {rows, 4}), bias_gradient(device, Type::float32, {4});
+      ml::rms_norm_backward(device, x.view(), y_gradient.view(),
+                            {.x = x_gradient.view(), .bias = bias_gradient.view()}, {.epsilon = 0});
+      // (g - x (g . x) / (x . x)) / rms(x).
+      const double unit = slope / size / std::sqrt(1.5) / 6;
+      const Values expected = repeated({5 * unit, unit, -2 * unit, 0});
+      check_close("x's gradient", x_gradient.read(), {expected, Values(expected.size(), 1e-5 * unit)},
+                  Type::float32);
+    }
+  }
+}
+
 TEST_CASE("many rows of a layer norm may each lie near 0 or far from it") {
   const Device device = GENERATE(all_kernels());
   Random random(8);

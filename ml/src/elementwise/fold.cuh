@@ -1,7 +1,7 @@
 #pragma once
 
 // The elementwise mechanism for outputs that broadcast: a formula's results are folded over the axes that the
-// outputs lack. The order is fixed, and no chain of additions is longer than 64.
+// outputs lack. The order is fixed, and no chain of float additions is longer than 64.
 
 #include <utility>
 

@@ -11,6 +11,11 @@
 namespace gridkeel::ml {
 namespace {
 
+/// Whether products that were summed before their scaling may have overflowed, or underflowed to any effect.
+GK_HD bool may_have_left_range(float sum, float scale) {
+  return !(std::fabs(sum) < INFINITY) || (scale > 0x1p12F && std::fabs(sum) < 0x1p-100F);
+}
+
 /// With z = standard(x) and g = weight y_gradient: x_gradient = scale (g - mean(g) - z mean(g z)). A column
 /// team also sums the gradients by the weight and by the bias.
 template <class Parameter>
@@ -31,8 +36,11 @@ struct NormSlopes {
     const Standardiser standard = found.standard;
     if (kept != nullptr && row.leads()) kept[row.index()] = standard;
     if (!x_gradient && kept != nullptr) return;
-    const float share = 1 / static_cast<float>(row.length()), mean = centres ? share * found.sums[2] : 0,
-                tilt = standard.scale * (share * found.sums[3]) + standard.shift * mean;
+    const float share = 1 / static_cast<float>(row.length()), mean = centres ? share * found.sums[2] : 0;
+    float tilt = standard.scale * (share * found.sums[3]) + standard.shift * mean;
+    if (may_have_left_range(found.sums[3], standard.scale))
+      tilt = share *
+             row.sum([&](float x, float gradient, float w) { return w * gradient * standard(x); }, weights);
     row.write(
         x_gradient,
         [&](float x, float gradient, float w) {

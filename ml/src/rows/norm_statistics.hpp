@@ -20,9 +20,9 @@ struct Statistics {
   Sums sums;
 };
 
-/// terms(d, the other inputs, the sources) starts with d and d^2, for d = x - centre. The variance is
-/// mean(d^2)
-/// - mean(d)^2. A centre of 0 will do if that loses no more than a bit. Else a second pass takes the mean.
+/// terms(d, the other inputs, the sources) starts with d and d^2, for d = x - centre.
+/// The variance is mean(d^2) - mean(d)^2. A centre of 0 will do if that loses no more than a bit. Else a
+/// second pass takes the mean.
 template <class Row, class Terms, class... Sources>
 GK_HD auto statistics_of(const Row& row, bool centres, float epsilon, const Terms& terms,
                          const Sources&... sources) {

@@ -25,9 +25,9 @@ Index members_for(Index row_runs, Index thread_runs, int inputs = 1) {
 TeamPlan::TeamPlan(const Device& device, Index row_runs, int inputs) {
   if (row_runs > std::numeric_limits<int>::max() - most_team_threads * most_team_blocks)
     throw InvalidArgument("a row is longer than 32 GiB");
-  // Small blocks leave room for several on a multiprocessor, so that some load
-  // while others store, and few runs leave its cache room for parameters. A cluster takes longer to meet, so
-  // each of its threads does more.
+  // Small blocks leave room for several on a multiprocessor, so that some load while others store, and few
+  // runs leave its cache room for parameters. A cluster takes longer to meet, so each of its threads does
+  // more.
   constexpr Index small_block = 256, few_runs = 8, many_runs = 16;
   const Index wanted = std::max(std::min(members_for(row_runs, few_runs, inputs), small_block),
                                 members_for(row_runs, many_runs, inputs));

@@ -17,7 +17,7 @@ constexpr int most_totals = 4;
 /// leaves it.
 constexpr int column_team_runs = 4, most_column_team_threads = 512;
 
-/// How a GPU's threads share out rows. It does not depend on how many rows there are.
+/// How a GPU's threads share out a row.
 struct TeamPlan {
   /// A row has so many threads in each of so many blocks. Both are powers of two.
   int threads = 1, blocks = 1;
