@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(block_threads) finish_folds(const __grid_const
   const Index element = Index{block / task.groups} * width +
                         (partials.has_parts_last ? threadIdx.x / slices : threadIdx.x % width);
   const bool is_inside = element < partials.elements.count;
-  const Index group_parts = slices * most_thread_parts, part = group * group_parts + slice;
+  const Index group_parts = Index{slices} * most_thread_parts, part = group * group_parts + slice;
   const auto reach = static_cast<int>(is_inside ? detail::smaller(partials.parts - part, group_parts) : 0);
 
   __shared__ float totals[block_threads];
